@@ -1,0 +1,1 @@
+"""Reads English text and tells when."""

@@ -1,0 +1,123 @@
+"""The results: frozen values, and their JSON shape. Offsets are half-open code points into `Doc.text`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from typing import Any
+
+FORMAT = 1
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """A label, and the distribution that it was chosen from."""
+
+    label: str
+    probabilities: Mapping[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class When:
+    """The earliest and latest start of an event in ISO 8601; None leaves that side open."""
+
+    earliest: str | None = None
+    latest: str | None = None
+    because: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
+    """Something that happens or holds. The fields from `duration` on say what is typical of such an event."""
+
+    id: str
+    start: int
+    end: int
+    text: str
+    #: A few words around the event, with its subject: "a pipe burst".
+    phrase: str
+    #: An index into `Doc.sentences`.
+    sentence: int
+    probability: float
+    #: The place in the timeline, from 1. Events that start together share one.
+    rank: int = 0
+    status: Choice
+    #: The ids of the time expressions that the text ties to this event.
+    times: tuple[str, ...] = ()
+    when: When = When()
+    stated_duration: str | None = None
+    stated_frequency: str | None = None
+    duration: Choice | None = None
+    frequency: Choice | None = None
+    upper_bound: Choice | None = None
+    time_of_day: Choice | None = None
+    weekday: Choice | None = None
+    month: Choice | None = None
+    season: Choice | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Time:
+    """A time expression. `type`, `value` and `mod` follow TIMEX3; an unknown part of a value is X."""
+
+    id: str
+    start: int
+    end: int
+    text: str
+    type: str
+    value: str
+    mod: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Relation:
+    """How the start of `source` compares with the start of `target`, which comes later in the text."""
+
+    source: str
+    target: str
+    label: str
+    probability: float
+    #: "contains" or "during" where `source` spans `target` or lies inside it.
+    containment: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Notice:
+    """Something that a reader of the result should know, and the ids that it concerns."""
+
+    kind: str
+    message: str
+    about: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Doc:
+    """One analysed text. Its lists are in text order."""
+
+    id: Any = None
+    text: str
+    date: str | None = None
+    sentences: tuple[Span, ...] = ()
+    events: tuple[Event, ...] = ()
+    times: tuple[Time, ...] = ()
+    relations: tuple[Relation, ...] = ()
+    warnings: tuple[Notice, ...] = ()
+
+    @property
+    def timeline(self) -> tuple[Event, ...]:
+        """The events in the order in which they start."""
+        return tuple(sorted(self.events, key=lambda event: event.rank))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as plain JSON values."""
+        return {"format": FORMAT, **_plain(self)}
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return [_plain(item) for item in value]
+    return value

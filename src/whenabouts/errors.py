@@ -1,0 +1,41 @@
+"""The exceptions that whenabouts raises on purpose. Each message names the cause and the remedy."""
+
+from collections.abc import Iterable
+
+
+class WhenaboutsError(Exception):
+    """The root of every error in this package."""
+
+
+class InputError(WhenaboutsError, ValueError):
+    """A text, date, span, record or option cannot be used."""
+
+
+class ModelError(WhenaboutsError):
+    """A model folder, its encoder or its cache cannot be used."""
+
+
+class DataError(WhenaboutsError):
+    """A training or evaluation data set is missing or malformed."""
+
+
+class RecipeError(WhenaboutsError):
+    """A training recipe is malformed, or does not fit the run that it would resume."""
+
+
+class RuleError(WhenaboutsError):
+    """A rule file is malformed."""
+
+
+class MissingExtraError(WhenaboutsError, ImportError):
+    """An optional dependency is not installed."""
+
+    def __init__(self, purpose: str, extra: str) -> None:
+        super().__init__(
+            f'{purpose} needs the "{extra}" extra: run  pip install ".[{extra}]"  in the whenabouts folder.'
+        )
+
+
+def unknown(kind: str, name: object, choices: Iterable[str]) -> str:
+    """The message for a name that is not one of `choices`."""
+    return f"Unknown {kind} {name!r}. Choose from: {', '.join(choices)}."
