@@ -1,0 +1,1 @@
+"""Finding time expressions and putting them on the calendar."""
