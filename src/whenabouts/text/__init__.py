@@ -1,0 +1,1 @@
+"""Plain text: decoding files, sentences, words and windows."""
