@@ -1,0 +1,25 @@
+"""Soft logic over a classifier's probabilities: a rule language, a loss, and decoding that obeys the rules.
+
+The method is SLEER's (Cai et al., AAAI 2022). Arrays may be NumPy's or torch's; torch is never imported here.
+"""
+
+from whenabouts.logic.crisp import Problem
+from whenabouts.logic.formula import Rule
+from whenabouts.logic.ruleset import Explanation, RuleSet, load_rules, parse_rules
+from whenabouts.logic.signature import PREDICATE_OF, SLEER, Predicate, Signature
+from whenabouts.logic.tnorms import TNORMS, TNorm
+
+__all__ = [
+    "PREDICATE_OF",
+    "SLEER",
+    "TNORMS",
+    "Explanation",
+    "Predicate",
+    "Problem",
+    "Rule",
+    "RuleSet",
+    "Signature",
+    "TNorm",
+    "load_rules",
+    "parse_rules",
+]
