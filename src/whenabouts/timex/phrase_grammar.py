@@ -84,7 +84,7 @@ _NUMBER = (
 _HEDGE = """(?:about|around|approximately|roughly|nearly|almost|over|under|just|only|barely|some|mere|well
     |another|at least|at most|up to|close to|no? (?:more|less|fewer|longer) than|as (?:long|little|much) as
     |(?:a|an) (?:additional|extra|further|full|good|little|total of)|exactly|like|so|too|quite)"""
-_FILLER = "(?:more|additional|extra|long|short|straight|consecutive|full|whole|solid|entire|business)"
+_FILLER = "(?:more|additional|extra|long|short|straight|consecutive|full|whole|solid|entire|business|split)"
 # "A second" is a time only where no noun follows it.
 _NO_NOUN = "(?=$|DOT|COMMA|MARK|QUOTE|to|and|or|but|later|ago|before|after)"
 _LENGTH = f"""(?:{_NUMBER} (?:DASH (?={_PLURAL}))? {_FILLER}? (?!second (?!{_NO_NOUN})) {_UNIT} (?!DASH long)

@@ -1,0 +1,209 @@
+"""Rules for times of day: "9:40 PM", "02:14:07Z", "half past three", "the next morning"."""
+
+import re
+from dataclasses import replace
+
+from whenabouts.timex.lexicon import BELOW_100, DAY_PARTS, STEP, ZONES, read_step, words
+from whenabouts.timex.meanings import Clock, Mention, Point, Shift
+from whenabouts.timex.notation import Match, Rules
+from whenabouts.timex.vocabulary import MONTH_NAMES, UNIT_WORDS, WEEKDAY_NAMES, parse_number
+
+RULES = Rules()
+
+_ZONE = (
+    "((utc | gmt) offset:(#offset | (<plus> | #dash) (#day | #clock)) | zone:(<zone>) | bare:(#offset)"
+    " | (local | eastern | central | pacific | mountain) (standard | daylight)? time)"
+)
+_HALF = "(half:(<meridiem>) | in the part:(morning | afternoon | evening) | at night:(night))"
+_DIGITS = re.compile(
+    r"T?([0-9]{1,2})(?:[:.]?([0-9]{2})(?::?([0-9]{2})(?:[.,][0-9]+)?)?)?(Z|[+\-−][0-9:]+)?", re.IGNORECASE
+)
+_AT = words("at by until till around about before after from since to and between")
+#: Words that may follow an hour with no "o'clock", as in "at nine the doors opened".
+_AFTER_HOUR = words("on tomorrow today tonight yesterday this that last sharp") | WEEKDAY_NAMES.keys()
+
+
+def in_part(clock: Clock, part: str) -> Clock:
+    """`clock` read as a time in that part of the day: 9 in the evening is 21:00."""
+    if clock.hour is None or not clock.twelve_hour:
+        return clock
+    hour = clock.hour % 12
+    if part == "NI" and hour < 5:
+        hour += 24  # The small hours of Friday night fall on Saturday.
+    elif part != "MO":
+        hour += 12
+    return replace(clock, hour=hour, twelve_hour=False)
+
+
+def _offset(source: str) -> int | None:
+    if source.upper() == "Z":
+        return 0
+    digits = re.fullmatch(r"([0-9]{1,2}):?([0-9]{2})?", source[1:].strip())
+    if not digits or int(digits[1]) > 14:
+        return None
+    return (1 if source[0] == "+" else -1) * (60 * int(digits[1]) + int(digits[2] or 0))
+
+
+def _read(source: str) -> Clock | None:
+    """The clock in "9:40", "9.40", "0940", "T09:40:07Z" or "nine forty"."""
+    if digits := _DIGITS.fullmatch(source.zfill(4) if source.isdigit() and len(source) == 3 else source):
+        hour, minute = int(digits[1]), int(digits[2] or 0)
+        second = min(int(digits[3]), 59) if digits[3] else None
+        zone = _offset(digits[4]) if digits[4] else None
+        plain = source[0] not in "0Tt" and second is None and zone is None
+    else:
+        first, _, rest = source.partition(" ")
+        if not first.isalpha():
+            return None
+        hour, minute = int(parse_number(first) or 0), int(parse_number(rest) or 0)
+        second, zone, plain = None, None, True
+    if minute > 59 or (hour, minute) > (24, 0):
+        return None
+    clock = Clock(hour=hour, minute=minute, second=second, zone=zone)
+    return replace(clock, twelve_hour=plain and 1 <= hour <= 12, spoken=":" not in source)
+
+
+def _qualified(match: Match, clock: Clock | None) -> Point | None:
+    """`clock` with the a.m., p.m. and zone that the match holds."""
+    if clock is None or clock.hour is None:
+        return None
+    if match["half"] and clock.hour <= 12:
+        clock = replace(clock, hour=clock.hour % 12 + (12 if match["half"] == "pm" else 0), twelve_hour=False)
+    elif match["half"] and (match["half"] == "am" or not match["time"].startswith("#clock")):
+        return None
+    elif part := match["part"] or match["night"]:
+        clock = in_part(clock, DAY_PARTS[part])
+    if offset := match.source("offset") or match.source("bare"):
+        clock = replace(clock, zone=_offset(offset), twelve_hour=False)
+    elif match["zone"]:
+        if ZONES[match["zone"]] is None and not match.source("zone").isupper():
+            return None
+        on_24_hours = match["zone"] in ("utc", "gmt", "zulu")
+        clock = replace(clock, zone=ZONES[match["zone"]], twelve_hour=clock.twelve_hour and not on_24_hours)
+    return Point(clock=clock)
+
+
+@RULES.add(f"time:(#clock | #stamp) {_HALF}? {_ZONE}?", "time:(#clock) (h | hrs | hours)")
+def _digital(match: Match) -> Point | None:
+    if match.source() == match.source("time"):
+        cited = match.beside_name(-1) and match.before() in words(
+            "john matthew luke mark genesis psalm romans"
+        )
+        if cited or match.before() in words("ratio scale") or match.after() in words("ratio scale odds"):
+            return None
+        if match.before() in ("in", "of") and match.source().count(":") == 2 and match.source()[1] == ":":
+            return None  # A race won in 2:03:59.
+    return _qualified(match, _read(match.source("time")))
+
+
+@RULES.add(
+    f"time:(<hour> {BELOW_100}? | #decimal | #integer | #year) oclock? {_HALF} {_ZONE}?",
+    f"time:(<hour>) oclock {_ZONE}?",
+)
+def _hour(match: Match) -> Point | None:
+    if match["half"] == "am" and match["time"].isalpha() and match.after() == "i":
+        return None  # "Which one am I?"
+    if not match["half"] and "oclock" not in re.sub("['’]", "", match.source().lower()):
+        counted = match.before() not in _AT and match.before() != "#dash"
+        if counted or match["time"] in ("#year", "#integer"):
+            return None
+    return _qualified(match, _read(match.words("time")))
+
+
+@RULES.add("time:(#year | #integer | #decimal) (zone:(<zone>) | (hrs | hours | h) (local time)?)")
+def _military(match: Match) -> Point | None:
+    source = match.source("time")
+    if not re.fullmatch(r"[0-9]{2}\.?[0-9]{2}", source):
+        return None
+    if not match["zone"] and match.before() != "at" and source[0] != "0":
+        return None
+    if match["zone"] and not match.source("zone").isupper():
+        return None
+    clock = _read(source)
+    return _qualified(match, clock and replace(clock, twelve_hour=False))
+
+
+@RULES.add("time:(<hour>)")
+def _bare_hour(match: Match) -> Point | None:
+    if match.before() != "at" or match.after() not in _AFTER_HOUR or match.source().startswith("0"):
+        return None
+    if match.after() == "on" and not {match.after(2), match.after(3)} & {*WEEKDAY_NAMES, *MONTH_NAMES}:
+        return None
+    return _qualified(match, _read(match.words("time")))
+
+
+@RULES.add(
+    f"minutes:(half | a? quarter | {BELOW_100} | #day | #integer) unit:(minutes)? way:(past | to)"
+    f" time:(<hour> | noon | midnight) oclock? {_HALF}?"
+)
+def _past_the_hour(match: Match) -> Point | None:
+    spelt = match["minutes"].split()[-1]
+    minutes = {"half": 30, "quarter": 15}.get(spelt) or int(parse_number(match.words("minutes")) or 0)
+    # "Five to ten" is more often a range than a time.
+    doubtful = match["way"] == "to" and spelt != "quarter" and not match["unit"]
+    if doubtful and not (match.before() == "at" and spelt in ("five", "ten", "twenty")):
+        return None
+    if match["way"] == "to" and (match.after() in UNIT_WORDS or match.before() == "from" or spelt == "half"):
+        return None
+    named = {"noon": Clock(hour=12), "midnight": Clock(hour=24)}.get(match["time"])
+    point = _qualified(match, named or _read(match.words("time")))
+    if not 0 < minutes < 60 or point is None or point.clock is None or point.clock.hour is None:
+        return None
+    hour, minute = divmod(60 * point.clock.hour + (minutes if match["way"] == "past" else -minutes), 60)
+    hour = hour % 24 or (12 if point.clock.twelve_hour else 0)
+    return Point(clock=replace(point.clock, hour=hour, minute=minute))
+
+
+@RULES.add(
+    f"first:(<hour> | #clock) link:(<to> | and | or) last:(time:(<hour> | #clock) half:(<meridiem>) {_ZONE}?)"
+)
+def _hours_sharing_a_half(match: Match) -> list[Mention] | None:
+    first, last = _read(match.words("first")), _qualified(match, _read(match.words("time")))
+    if first is None or first.hour is None or last is None or last.clock is None or last.clock.hour is None:
+        return None
+    if not first.twelve_hour:
+        return None
+    # The start is the last such hour before the end: 11-1 p.m. starts in the morning.
+    hour = first.hour % 12 + (12 if last.clock.hour >= 12 else 0)
+    if (hour, first.minute) > (last.clock.hour, last.clock.minute):
+        hour = (hour + 12) % 24
+    first = replace(first, hour=hour, zone=last.clock.zone, twelve_hour=False)
+    return [match.mention(Point(clock=first), "first"), match.mention(last, "last")]
+
+
+@RULES.add(f"(#day | twelve)? name:(noon | midday | midnight) {_ZONE}?")
+def _noon_or_midnight(match: Match) -> Point | None:
+    if match.source()[0].isdigit() and not match.source().startswith("12"):
+        return None
+    return _qualified(match, Clock(hour=24 if match["name"] == "midnight" else 12))
+
+
+@RULES.add(f"{STEP} part:(<part>)", "the part:(<part>) way:(before | after)")
+def _part_of_a_near_day(match: Match) -> Point | None:
+    if match["way"]:
+        if match.after().isalpha():
+            return None  # "The night before the wedding" counts from an event.
+        shift = Shift("day", 1 if match["way"] == "after" else -1, from_story=True)
+    elif match["step"] == "the last":
+        return None
+    else:
+        direction, from_story = read_step(match["step"])
+        shift = Shift("day", direction, from_story or match["step"] == "next")
+    return Point(shift, Clock(part=DAY_PARTS[match["part"]]))
+
+
+@RULES.add("tonight")
+def _tonight(match: Match) -> Point:
+    return Point(Shift("day"), Clock(part="NI"))
+
+
+@RULES.add("(the (early | late)?)? part:(<part>)", "overnight")
+def _part_of_day(match: Match) -> Point | None:
+    before = match.before()
+    after_day = before in WEEKDAY_NAMES or before in ("yesterday", "tomorrow")
+    introduced = before in words("in at by during until on before after around through early late mid")
+    if match["part"] and not (after_day or introduced):
+        return None
+    if not match["part"] and before in ("an", "the"):
+        return None
+    return Point(clock=Clock(part=DAY_PARTS[match["part"] or "night"]))

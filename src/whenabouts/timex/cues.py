@@ -1,0 +1,82 @@
+"""What the words around a time expression say about it. Each look is bounded, to keep time linear."""
+
+import re
+
+from whenabouts.timex.lexicon import words
+from whenabouts.timex.meanings import Mention
+
+PAST, UNSURE, FUTURE = -1, 0, 1
+
+_REACH = 250
+_SENTENCE_END = re.compile(
+    r"[.!?](?<!\b[A-Z]\.)(?<!\b[MDJS][rst]\.)(?<!(?:Mrs|Gov|Sen|Rep|Gen)\.)[\"'”’)]*\s++(?![a-z0-9])"
+    r"|\n[^\S\n]*+\n|\n(?=\[?[0-9]+[-:/])"  # A blank line, or a new entry in a log.
+)
+_WORD = re.compile(r"[A-Za-z]+(?:['’][a-z]+)?")
+_RANGE_LINK = re.compile(r"\s*(?:[-–—‐‑]|to|through|thru|until|till|and)\s*", re.IGNORECASE)
+
+_FUTURE_WORDS = words(
+    "will shall won't would scheduled slated due payable expected expects expect plans planned intends "
+    "upcoming expires expire begins starts opens meets arrives leaves resumes takes effective maturing "
+    "matures deadline could might must please let's"
+)
+_PAST_WORDS = words(
+    "was were had did said told took made came went began left met won lost fell rose held gave got saw "
+    "found sent shot broke struck spoke wrote ran became brought bought sold paid led flew drove threw sank "
+    "kept knew stood sat spent caught fought fled woke withdrew wasn't weren't didn't hadn't born been"
+)
+_NOT_PAST = words("need speed indeed hundred proceed exceed succeed red bed feed seed")
+_BE = words("is are am be it's we're i'm they're he's she's")
+#: With "to", "for" or "until", these point ahead although the deciding is over.
+_PUT_OFF = re.compile(
+    r"\b(?:postpon|delay|adjourn|defer|reschedul|schedul|extend|slat|plann|set\b|put off|pushed)"
+    r"[^.,;]{0,60}\b(?:to|for|until|till|through)\s+\Z",
+    re.IGNORECASE,
+)
+
+
+def ends_sentence(text: str, start: int, end: int) -> bool:
+    """Whether a sentence ends between two offsets. A long stretch is taken to hold an end."""
+    return end - start > 2 * _REACH or bool(_SENTENCE_END.search(text, start, end + 1))
+
+
+def is_range(text: str, first: Mention, second: Mention) -> bool:
+    """Whether two neighbours are the ends of one range: "from 3 March to 5 April"."""
+    return second.start - first.end < 20 and bool(_RANGE_LINK.fullmatch(text, first.end, second.start))
+
+
+def word_before(text: str, mention: Mention) -> str:
+    """The word before a mention, in lower case."""
+    found = text[max(0, mention.start - 20) : mention.start].lower().split()
+    return found[-1] if found else ""
+
+
+def tense(text: str, mention: Mention, status: str | None) -> int:
+    """Whether a mention lies in the PAST or the FUTURE: by its event's status, or else by the nearest verb."""
+    lead = _SENTENCE_END.split(text[max(0, mention.start - _REACH) : mention.start + 1])[-1][:-1]
+    if word_before(text, mention) == "since":
+        return PAST
+    if status == "future" or _PUT_OFF.search(lead[-90:]):
+        return FUTURE
+    if status == "finished":
+        return PAST
+    before = _WORD.findall(lead)
+    for index in reversed(range(len(before))):
+        if found := _tense_of(before, index):
+            return found
+    after = _WORD.findall(_SENTENCE_END.split(text[mention.end : mention.end + _REACH], maxsplit=1)[0])
+    return next((found for index in range(len(after)) if (found := _tense_of(after, index))), UNSURE)
+
+
+def _tense_of(sentence: list[str], index: int) -> int:
+    word = sentence[index].lower().replace("’", "'")
+    earlier = [other.lower() for other in sentence[max(0, index - 2) : index]]
+    if (
+        word in _FUTURE_WORDS
+        or word.endswith("'ll")
+        or (word in ("to", "going") and _BE.intersection(earlier[-1:]))
+    ):
+        return FUTURE
+    participle = _BE.intersection(earlier) or earlier[-1:] in (["the"], ["a"], ["an"])
+    regular = word.endswith("ed") and word not in _NOT_PAST and sentence[index].islower()
+    return PAST if (regular or word in _PAST_WORDS) and not participle else UNSURE

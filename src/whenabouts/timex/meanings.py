@@ -1,0 +1,100 @@
+"""What a time expression says, before it is put on the calendar."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Fixed:
+    """A value that needs no context: a duration, a recurrence, a decade, PRESENT_REF."""
+
+    type: str
+    value: str
+
+
+@dataclass(frozen=True, slots=True)
+class Shift:
+    """A number of units from the reference date, or from the time that the story has reached.
+
+    "Yesterday" is Shift("day", -1), and "that year" is Shift("year", 0, from_story=True).
+    """
+
+    unit: str
+    amount: float = 0
+    from_story: bool = False
+    #: "A few days ago": `amount` gives only the direction.
+    vague: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Named:
+    """A place in the calendar, of which the text may name only a part: "Friday", "3 March", "spring"."""
+
+    year: int | None = None
+    month: int | None = None
+    day: int | None = None
+    #: Monday is 0.
+    weekday: int | None = None
+    #: A part of a year as TIMEX3 spells it (Q1, H2, SU, W07), or WE for a weekend.
+    period: str | None = None
+    holiday: str | None = None
+    #: Which `weekday` of `month`: 2 for the second, -1 for the last.
+    nth: int | None = None
+    #: -1 for "last", 0 for "this", 1 for "next".
+    direction: int | None = None
+    from_story: bool = False
+    #: The stretch that holds it: "June *last year*", "Tuesday *of next week*".
+    within: Shift | None = None
+    #: The year was written with two digits, so its century is open.
+    short_year: bool = False
+    #: "The week of 3 March".
+    whole_week: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Numeric:
+    """A date in digits, whose first two numbers are the day and the month in either order."""
+
+    first: int
+    second: int
+    year: int | None
+    short_year: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Clock:
+    """A time of day: on the clock, a part of the day (MO, AF, EV, NI), or both."""
+
+    hour: int | None = None
+    minute: int = 0
+    second: int | None = None
+    part: str | None = None
+    #: Minutes east of UTC.
+    zone: int | None = None
+    #: "At 3:30", with nothing to say whether that is before or after noon.
+    twelve_hour: bool = False
+    #: Not in digits with a colon: "half past three", "3 o'clock".
+    spoken: bool = False
+
+
+Day = Shift | Named | Numeric
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """A date, a time of day, or a time of day on a date."""
+
+    day: Day | None = None
+    clock: Clock | None = None
+
+
+Meaning = Fixed | Point
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A time expression at `text[start:end]`, in code points."""
+
+    start: int
+    end: int
+    meaning: Meaning
+    mod: str | None = None

@@ -1,0 +1,339 @@
+"""Putting the mentions of one text on the calendar, in reading order."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from whenabouts.doc import Notice, Time
+from whenabouts.errors import InputError, unknown
+from whenabouts.scales import STATUSES
+from whenabouts.timex import cues
+from whenabouts.timex.clocks import in_part
+from whenabouts.timex.dates import is_date
+from whenabouts.timex.finder import is_one_day
+from whenabouts.timex.meanings import Clock, Day, Fixed, Mention, Named, Numeric, Point, Shift
+from whenabouts.timex.moments import ALL, CLOCK_UNITS, NOTHING, Moment
+from whenabouts.timex.placing import place
+from whenabouts.timex.reference import Reference
+
+_HALF_A_DAY = 12 * 3_600
+
+
+def resolve(
+    text: str,
+    mentions: Sequence[Mention],
+    reference: Reference | None,
+    statuses: Sequence[str | None] | None = None,
+    day_first: bool | None = None,
+) -> tuple[tuple[Time, ...], tuple[Notice, ...]]:
+    """One `Time` for each of `find(text)`'s mentions, and what a reader should know about them.
+
+    `statuses[i]` is the status of the event that governs mention i, or None: it chooses between last and
+    next Friday. `day_first` says how to read 03/04/2021. Parts that cannot be known are X.
+    """
+    statuses = [None] * len(mentions) if statuses is None else statuses
+    if len(statuses) != len(mentions):
+        raise InputError(f"Give one status for each mention: {len(statuses)} for {len(mentions)} mentions.")
+    for status in statuses:
+        if status is not None and status not in STATUSES:
+            raise InputError(unknown("status", status, STATUSES))
+    reader = _Reader(text, mentions, reference, statuses, day_first)
+    times = tuple(reader.read(index) for index in range(len(mentions)))
+    notices = reader.notices
+    open_ids = tuple(
+        time.id
+        for time, mention in zip(times, mentions, strict=True)
+        if isinstance(mention.meaning, Point) and time.value.startswith("XX")
+    )
+    if reference is None and open_ids:
+        message = (
+            "No reference date was given, so the unknown parts of relative dates are left as X. "
+            "Give the date of writing with --date or date=."
+        )
+        notices.append(Notice(kind="no_reference_date", message=message, about=open_ids))
+    return times, tuple(notices)
+
+
+def _day_of(mention: Mention) -> Day | None:
+    return mention.meaning.day if isinstance(mention.meaning, Point) else None
+
+
+def _has_year(day: Day | None) -> bool:
+    return isinstance(day, Named | Numeric) and day.year is not None
+
+
+def _speaks_from_now(day: Day | None) -> bool:
+    """Whether it is of the kind of "yesterday" and "last Friday", which only make sense near the writing."""
+    if isinstance(day, Shift):
+        return not day.from_story
+    return isinstance(day, Named) and not day.from_story and (day.direction is not None or bool(day.within))
+
+
+class _Reader:
+    """Reads a text's mentions in order, remembering the time that the story has reached."""
+
+    def __init__(
+        self,
+        text: str,
+        mentions: Sequence[Mention],
+        reference: Reference | None,
+        statuses: Sequence[str | None],
+        day_first: bool | None,
+    ) -> None:
+        self.text, self.mentions, self.statuses, self.day_first = text, mentions, statuses, day_first
+        self.now = Moment.of(reference)
+        self.notices: list[Notice] = []
+        #: Where the story stands, the last single day that it named, and the last mention of any kind.
+        self.story: Moment | None = None
+        self.story_day: Moment | None = None
+        self.previous: Moment | None = None
+        self.previous_index = self.story_index = -1
+        #: Whether the story's time came from a mention that sets the scene, and not from an aside.
+        self.scene_is_set = False
+        days = [_day_of(mention) for mention in mentions]
+        bare_weekdays = sum(isinstance(day, Named) and day == Named(weekday=day.weekday) for day in days)
+        # News counts from the day of writing; a report or a life counts from its own dates.
+        from_now = 3 * sum(map(_speaks_from_now, days)) + bare_weekdays
+        self.is_narrative = reference is None or from_now < sum(map(_has_year, days)) + sum(
+            isinstance(day, Named) and _has_year(day) and day.weekday is not None for day in days
+        )
+        #: What the unambiguous numeric dates of this text show: True for 25/12, False for 12/25.
+        self.orders = {
+            day.first > 12 for day in days if isinstance(day, Numeric) and max(day.first, day.second) > 12
+        }
+
+    def read(self, index: int) -> Time:
+        """The `Time` of a mention. Call it for each index in turn."""
+        mention = self.mentions[index]
+        meaning = mention.meaning
+        if isinstance(meaning, Fixed):
+            kind, value = meaning.type, meaning.value
+        elif isinstance(meaning.day, Shift) and meaning.day.vague and not meaning.day.from_story:
+            kind, value = "DATE", "PAST_REF" if meaning.day.amount < 0 else "FUTURE_REF"
+        else:
+            try:
+                moment = self._moment(index, meaning)
+            except (OverflowError, ValueError):  # "Ten million years ago", or 29 February of a common year.
+                is_far = isinstance(meaning.day, Shift) and meaning.day.amount
+                side = (
+                    "PAST_REF" if isinstance(meaning.day, Shift) and meaning.day.amount < 0 else "FUTURE_REF"
+                )
+                kind, value = "DATE", side if is_far else "XXXX-XX-XX"
+            else:
+                kind, value = "DATE" if moment.clock is None else "TIME", moment.value
+                self._check(index, meaning.day, moment)
+                self._remember(index, meaning, moment)
+        start, end = mention.start, mention.end
+        return Time(
+            id=f"t{index + 1}", start=start, end=end, text=self.text[start:end], type=kind, value=value,
+            mod=mention.mod,
+        )  # fmt: skip
+
+    def _remember(self, index: int, point: Point, moment: Moment) -> None:
+        self.previous, self.previous_index = moment, index
+        day = point.day
+        # "Two days earlier" is a look back, after which the story goes on from where it was.
+        if (
+            isinstance(day, Shift)
+            and day.from_story
+            and (day.amount < 0 or (not day.amount and not point.clock))
+        ):
+            return
+        if isinstance(day, Numeric) and "month" not in moment.known:
+            self.story_day = None
+        self.story, self.story_index = moment, index
+        if moment.grain == "day":
+            self.story_day = moment
+        if _has_year(day):
+            opens = cues.ends_sentence(
+                self.text, max(0, self.mentions[index].start - 16), self.mentions[index].start
+            )
+            self.scene_is_set = moment.grain != "year" or opens or self.mentions[index].start < 16
+            self.scene_is_set |= cues.word_before(self.text, self.mentions[index]) == "in" and self._far(
+                moment
+            )
+
+    def _far(self, moment: Moment) -> bool:
+        return self.now.known != ALL or abs(moment.day.year - self.now.day.year) > 1
+
+    def _same_sentence(self, first: int, second: int) -> bool:
+        if first < 0 or second >= len(self.mentions):
+            return False
+        return not cues.ends_sentence(self.text, self.mentions[first].end - 1, self.mentions[second].start)
+
+    def _ends_range(self, index: int) -> bool:
+        """Whether mention `index` is the second end of a range."""
+        return 0 < index < len(self.mentions) and cues.is_range(
+            self.text, *self.mentions[index - 1 : index + 1]
+        )
+
+    def _moment(self, index: int, point: Point) -> Moment:
+        if point.day is None:
+            assert point.clock
+            return self._bare_clock(index, point.clock)
+        moment = self._day(index, point.day)
+        return moment.at(_daytime(point.clock)) if point.clock else moment
+
+    def _day(self, index: int, day: Day) -> Moment:
+        if isinstance(day, Shift):
+            return self._shifted(index, day)
+        if isinstance(day, Numeric):
+            return self._numeric(index, day)
+        return self._named(index, day)
+
+    def _shifted(self, index: int, shift: Shift) -> Moment:
+        anchor = self.now
+        if shift.from_story:
+            anchor = (self.story if shift.amount else self.previous) or self.now
+            if shift.unit in (*CLOCK_UNITS, "day") and anchor.grain != "day" and not self.is_narrative:
+                anchor = self.story_day or self.now
+        if shift.vague:
+            return _roughly_after(anchor, shift.unit)
+        moment = anchor.shifted(shift.unit, int(shift.amount))
+        # Results are compared with the same quarter "a year earlier".
+        compared = self.previous if shift.unit == "year" and shift.amount == -1 else None
+        if compared and compared.grain == "quarter" and shift.from_story and self.story:
+            return replace(self.story.shifted("quarter", -4)) if self.story.grain == "quarter" else moment
+        return moment
+
+    def _named(self, index: int, named: Named) -> Moment:
+        if named.year is not None:
+            return place(named, self.now, cues.UNSURE)
+        if named.direction is None and not named.within:
+            if self.previous and self.previous_index == index - 1 and self._ends_range(index):
+                start = self.previous
+                if start.grain != "year" and (named.month or named.period or start.grain == "day"):
+                    return place(named, start, cues.FUTURE, firm=True)
+            if self._ends_range(index + 1) and isinstance(end := _day_of(self.mentions[index + 1]), Named):
+                if (end.year or end.within) and (end.month or end.period):
+                    return place(named, place(end, self.now, cues.UNSURE), cues.PAST, firm=True)
+        status = self.statuses[index]
+        tense = cues.tense(self.text, self.mentions[index], status)
+        if named.from_story:
+            return place(named, self.story or self.now, cues.FUTURE if named.weekday else cues.UNSURE)
+        if self.story and self._follows_story(index, named, tense):
+            return place(named, self.story, cues.FUTURE)
+        # "Agreed to sell by March": the event is over, but the date is its horizon.
+        horizon = cues.word_before(self.text, self.mentions[index]) in ("by", "until", "to", "for", "through")
+        if named.period and named.period[0] in "QH" and tense == cues.PAST:
+            horizon = True
+        return place(named, self.now, tense, firm=status in ("finished", "future") and not horizon)
+
+    def _follows_story(self, index: int, named: Named, tense: int) -> bool:
+        """Whether a date without a year goes on from the story's time, and not from the reference date."""
+        if not self.is_narrative or _speaks_from_now(named) or self.story is None:
+            return False
+        by_weekday = not (named.month or named.holiday or named.day) and named.period in (None, "WE")
+        if by_weekday and self.story.grain != "day":
+            return False
+        if not self.scene_is_set:
+            return self.now.known == NOTHING and "year" not in self.story.known
+        if self.now.known == ALL and tense == cues.FUTURE:
+            return False
+        if self._same_sentence(self.story_index, index):
+            # "Founded on 4 March 1950, it closed on Friday."
+            gap = self.text[self.mentions[self.story_index].end : self.mentions[index].start]
+            return "and" in gap.split() or "then" in gap.split() or not self._far(self.story)
+        return True
+
+    def _numeric(self, index: int, numeric: Numeric) -> Moment:
+        first, second = numeric.first, numeric.second
+        readings = {True: (second, first), False: (first, second)}
+        possible = [order for order, reading in readings.items() if is_date(*reading)]
+        order = self.day_first
+        if len(possible) == 1 or first == second:
+            if order is not None and order not in possible:
+                expected, found = ("day", "month") if order else ("month", "day")
+                problem = f"is not a date with the {expected} first, so it was read with the {found} first."
+                self._notice("date_order", index, problem)
+            order = possible[0]
+        elif order is None:
+            dotted = "." in self.text[self.mentions[index].start : self.mentions[index].end].split()[0][:6]
+            order = next(iter(self.orders)) if len(self.orders) == 1 else dotted
+            why = ", like the other dates in the text" if len(self.orders) == 1 else ""
+            problem = (
+                f"can be read in two ways, and was read with the {'day' if order else 'month'} first{why}. "
+                "Choose with --day-first or day_first=."
+            )
+            self._notice("ambiguous_date", index, problem)
+        month, day = readings[order]
+        return self._named(
+            index, Named(year=numeric.year, month=month, day=day, short_year=numeric.short_year)
+        )
+
+    def _bare_clock(self, index: int, clock: Clock) -> Moment:
+        """A time with no day takes the day that its sentence names, or else the day the story has reached."""
+        if self.previous and self.previous.grain == "day" and self._same_sentence(self.previous_index, index):
+            day = self.previous
+        elif ahead := self._day_ahead(index):
+            return ahead.at(_daytime(clock))
+        else:
+            day = (self.story if self.is_narrative else self.story_day) or self.now
+        before = day.clock if day is not self.now else None
+        if before is None:
+            return day.at(_daytime(clock))
+        if clock.hour is None:
+            next_day = clock.part == "MO" and (before.part in ("EV", "NI") or (before.hour or 0) >= 17)
+            return day.shifted("day", int(next_day)).at(clock)
+        if before.part:
+            clock = in_part(clock, before.part)
+        if day.seconds is None:
+            return day.at(_daytime(clock))
+        if clock.zone not in (None, before.zone) and before.zone is not None:
+            day = day.shifted("minute", (clock.zone or 0) - before.zone)
+        clock = clock if clock.zone is not None else replace(clock, zone=before.zone)
+        return _next_time(day, clock, in_range=self._ends_range(index))
+
+    def _day_ahead(self, index: int) -> Moment | None:
+        """The day in "from 9 to 11 a.m. on Monday", which comes after the time that it is the day of."""
+        if not self._same_sentence(index, index + 1) or (self.story_day and not self._ends_range(index + 1)):
+            return None
+        day = _day_of(self.mentions[index + 1])
+        if day is None or not is_one_day(day) or (isinstance(day, Shift) and day.from_story):
+            return None
+        notices = len(self.notices)
+        moment = self._day(index + 1, day)
+        del self.notices[notices:]  # They come again when that mention is read.
+        return moment
+
+    def _check(self, index: int, day: Day | None, moment: Moment) -> None:
+        named_twice = isinstance(day, Named) and day.weekday is not None and day.day
+        if named_twice and isinstance(day, Named) and moment.known >= ALL and moment.clock is None:
+            if moment.day.weekday() != day.weekday:
+                self._notice(
+                    "wrong_weekday", index, f"was read as {moment.day}, which is another day of the week."
+                )
+
+    def _notice(self, kind: str, index: int, problem: str) -> None:
+        mention = self.mentions[index]
+        source = " ".join(self.text[mention.start : mention.end].split())
+        self.notices.append(Notice(kind=kind, message=f'"{source}" {problem}', about=(f"t{index + 1}",)))
+
+
+def _daytime(clock: Clock) -> Clock:
+    """With nothing to go by, "at three" is in the afternoon; digits such as 3:30 are taken as written."""
+    if clock.twelve_hour and clock.spoken and clock.hour is not None and clock.hour < 7:
+        return replace(clock, hour=clock.hour + 12)
+    return clock
+
+
+def _next_time(last: Moment, clock: Clock, *, in_range: bool) -> Moment:
+    """`clock` as the time that follows `last`: 00:10 after 23:50 is on the next day."""
+    moment = last.at(clock)
+    behind = (last.seconds or 0) - (moment.seconds or 0)
+    on_twelve_hours = last.clock is not None and last.clock.twelve_hour
+    if clock.twelve_hour and clock.hour and clock.hour < 12 and 0 < behind <= _HALF_A_DAY:
+        # 1:15 after 11:30 is in the afternoon, but 9:10 after 9:30 is a step back.
+        if behind > _HALF_A_DAY / 2 and (on_twelve_hours or clock.spoken or clock.hour < 10):
+            return last.at(replace(clock, hour=clock.hour + 12))
+    if behind > _HALF_A_DAY or (in_range and behind > 0):
+        return last.shifted("day", 1).at(clock)
+    return moment
+
+
+def _roughly_after(anchor: Moment, unit: str) -> Moment:
+    """ "A few days later" keeps only what a few days are unlikely to change."""
+    if unit in CLOCK_UNITS:
+        return anchor.at(Clock())
+    kept = {"day": {"year", "month"}, "week": {"year"}, "month": {"year"}}.get(unit, set())
+    moment = anchor.as_grain(unit)
+    return replace(moment, known=moment.known & kept)
