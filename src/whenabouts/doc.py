@@ -1,12 +1,16 @@
 """The results: frozen values, and their JSON shape. Offsets are half-open code points into `Doc.text`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
+
+from whenabouts.chains import Anchor, ChainFinder, Ordering
 
 FORMAT = 1
 
 Span = tuple[int, int]
+
+_NOT_IN_JSON = {"json": False}
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +83,8 @@ class Relation:
     probability: float
     #: "contains" or "during" where `source` spans `target` or lies inside it.
     containment: str | None = None
+    #: The model's own label, where the timeline replaced it. `probability` is then what that label left over.
+    overruled: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -102,11 +108,29 @@ class Doc:
     times: tuple[Time, ...] = ()
     relations: tuple[Relation, ...] = ()
     warnings: tuple[Notice, ...] = ()
+    #: What the stated dates say of each event's start, as numbers, for `relation`.
+    anchors: tuple[Anchor, ...] = field(default=(), repr=False, compare=False, metadata=_NOT_IN_JSON)
+    _finder: Any = field(default=None, init=False, repr=False, compare=False, metadata=_NOT_IN_JSON)
 
     @property
     def timeline(self) -> tuple[Event, ...]:
         """The events in the order in which they start."""
         return tuple(sorted(self.events, key=lambda event: event.rank))
+
+    def relation(self, a: Event | str, b: Event | str) -> Ordering:
+        """How the start of `a` compares with the start of `b`, however far apart, with the evidence.
+
+        The label is "vague", and the chain empty, where only status and text order rank the two.
+        """
+        if self._finder is None:
+            object.__setattr__(self, "_finder", ChainFinder(self.events, self.relations, self.anchors))
+        return self._finder.compare(a.id if isinstance(a, Event) else a, b.id if isinstance(b, Event) else b)
+
+    def _repr_html_(self) -> str:
+        """The HTML view, which notebooks show."""
+        from whenabouts.view.html import render_html
+
+        return render_html(self)
 
     def to_dict(self) -> dict[str, Any]:
         """The result as plain JSON values."""
@@ -115,7 +139,8 @@ class Doc:
 
 def _plain(value: Any) -> Any:
     if is_dataclass(value):
-        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+        names = [item.name for item in fields(value) if item.metadata.get("json", True)]
+        return {name: _plain(getattr(value, name)) for name in names}
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, tuple | list):

@@ -22,8 +22,8 @@ _MONTH_RUNS = {
     "Q1": (1, 3), "Q2": (4, 6), "Q3": (7, 9), "Q4": (10, 12),
     "H1": (1, 6), "H2": (7, 12),
 }  # fmt: skip
-#: Hours from the midnight that starts the value's day. A night runs on into the next day.
-_DAY_PARTS = {"MO": (0, 12), "MI": (11, 14), "AF": (12, 18), "EV": (17, 24), "NI": (18, 30), "DT": (6, 20)}
+#: Hours from the midnight that starts the value's day. A night is kept to the day that names it.
+_DAY_PARTS = {"MO": (0, 12), "MI": (11, 14), "AF": (12, 18), "EV": (17, 24), "NI": (18, 24), "DT": (6, 20)}
 
 _DATE = re.compile(
     r"(?P<era>BC|-)?(?P<year>\d{1,4}X{0,3})(?:-(?P<part>\w{2,3})(?:-(?P<day>\w{1,2}))?)?", re.A
@@ -104,14 +104,17 @@ def calendar_day(moment: float) -> tuple[int, int, int]:
     return day.year + cycles * _CYCLE_YEARS, day.month, day.day
 
 
-def iso(moment: float, *, clock: bool = False, offset: int | None = None) -> str:
-    """A moment in ISO 8601: its day, and with `clock` its time and zone. 44 BC is the year -0043."""
+def iso(moment: float, *, clock: bool = False, offset: int | None = None, seconds: bool = False) -> str:
+    """A moment in ISO 8601: its day, and with `clock` its time and zone. 44 BC is the year -0043.
+
+    Seconds are written where they are not zero, or with `seconds`.
+    """
     year, month, day = calendar_day(moment)
     text = f"{'-' if year < 0 else ''}{abs(year):04}-{month:02}-{day:02}"
     if not clock:
         return text
     minutes, second = divmod(int(moment % DAY), 60)
-    text += f"T{minutes // 60:02}:{minutes % 60:02}" + (f":{second:02}" if second else "")
+    text += f"T{minutes // 60:02}:{minutes % 60:02}" + (f":{second:02}" if second or seconds else "")
     if offset is None:
         return text
     hours, minutes = divmod(abs(offset) // 60, 60)

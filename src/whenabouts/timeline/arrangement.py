@@ -1,0 +1,101 @@
+"""From a model's local predictions to one consistent, dated timeline."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from whenabouts.chains import Anchor, label_by_rank
+from whenabouts.doc import Doc, Relation
+from whenabouts.errors import InputError, unknown
+from whenabouts.scales import RELATIONS
+from whenabouts.timeline.contradictions import contradictions
+from whenabouts.timeline.dating import date_events
+from whenabouts.timeline.lengths import stated_duration, stated_frequency
+from whenabouts.timeline.order import Outcome, build_order
+from whenabouts.timeline.placement import place
+from whenabouts.timeline.stated import DateReader
+
+
+def arrange(doc: Doc) -> Doc:
+    """Rank and date the events of `doc`, make its relations agree, and report its contradictions.
+
+    `doc` holds the model's events, each with its status and the ids of its time expressions, and the
+    model's relations. Stated dates outrank relations, which outrank status, which outranks text order.
+    """
+    index = {event.id: number for number, event in enumerate(doc.events)}
+    times = {time.id: time for time in doc.times}
+    _check(doc, index, times)
+    tied = [[times[name] for name in event.times] for event in doc.events]
+    reader = DateReader(doc)
+    stated = [reader.read(event, own) for event, own in zip(doc.events, tied, strict=True)]
+    anchors = [each.anchor for each in stated]
+
+    graph, outcomes = build_order(anchors, doc.relations, index)
+    places = place(doc, stated, reader.reference, graph)
+    moments = [each.moment for each in places]
+    judged = list(zip(doc.relations, outcomes, strict=True))
+    kept = (relation for relation, outcome in judged if outcome is Outcome.KEPT)
+    whens = date_events(stated, moments, kept, index, reader.reference, reader.zone)
+
+    events = tuple(
+        replace(
+            event,
+            rank=at.rank,
+            when=when,
+            stated_duration=stated_duration(doc.text, event, own),
+            stated_frequency=stated_frequency(event, own),
+        )
+        for event, own, at, when in zip(doc.events, tied, places, whens, strict=True)
+    )
+    relations = []
+    for relation, outcome in judged:
+        a, b = index[relation.source], index[relation.target]
+        order = label_by_rank(places[a].rank, places[b].rank)
+        relations.append(_reconciled(relation, outcome, order, _are_apart(anchors[a], anchors[b])))
+    known = set(doc.warnings)
+    notices = tuple(notice for notice in contradictions(doc, stated, index) if notice not in known)
+    return replace(
+        doc,
+        events=events,
+        relations=tuple(relations),
+        warnings=doc.warnings + notices,
+        anchors=tuple(filter(None, anchors)),
+    )
+
+
+def _are_apart(a: Anchor | None, b: Anchor | None) -> bool:
+    return a is not None and b is not None and (a.precedes(b) or b.precedes(a))
+
+
+def _reconciled(relation: Relation, outcome: Outcome, order: str, dated_apart: bool) -> Relation:
+    """The relation as the timeline has it, given the `order` of its two ranks."""
+    if (relation.containment, order) in (("contains", "after"), ("during", "before")):
+        relation = replace(relation, containment=None)
+    label = order
+    if outcome is Outcome.UNUSED and not dated_apart and relation.label != order:
+        # Leaving out an "equal" does not show which of the two came first.
+        label = "vague"
+    if label == relation.label:
+        return relation
+    return replace(
+        relation, label=label, probability=round(1 - relation.probability, 6), overruled=relation.label
+    )
+
+
+def _check(doc: Doc, events: Collection[str], times: Collection[str]) -> None:
+    if len(events) < len(doc.events) or len(times) < len(doc.times):
+        raise InputError("Two events or two time expressions share an id: give each its own.")
+    for event in doc.events:
+        for name in event.times:
+            if name not in times:
+                raise InputError(f"Event {event.id} is tied to {name!r}, which is not among the times.")
+    for relation in doc.relations:
+        for name in (relation.source, relation.target):
+            if name not in events:
+                raise InputError(f"A relation names {name!r}, which is not among the events.")
+        if relation.label not in RELATIONS:
+            raise InputError(unknown("relation", relation.label, RELATIONS))
+        if not 0 <= relation.probability <= 1:
+            raise InputError(
+                f"The relation of {relation.source} to {relation.target} has probability "
+                f"{relation.probability}: it must be from 0 to 1."
+            )

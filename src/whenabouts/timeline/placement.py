@@ -1,0 +1,132 @@
+"""Turning the partial order into ranks.
+
+Relations only join neighbouring sentences, so most pairs of a long text are settled here. Each event gets
+a likely moment: its own date, or that of the dated event that it is told with, or for what is ongoing or
+future the reference date. Events are then sorted by moment, status and text order, as the graph allows.
+"""
+
+import bisect
+import heapq
+import math
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from whenabouts.doc import Doc
+from whenabouts.timeline.graph import StartGraph
+from whenabouts.timeline.stated import Stated, Window
+
+_PHASES = {"finished": 0, "ongoing": 1, "future": 2}
+_FINISHED, _ONGOING, _FUTURE = _PHASES.values()
+# A blank line, or a line break after a full stop: a break inside a sentence is only hard wrapping.
+_PARAGRAPH_BREAK = re.compile(r"[.!?\"”\n][ \t\r]*\n")
+
+
+class Place(NamedTuple):
+    """An event's rank, and a moment within its window that never falls as the rank rises."""
+
+    rank: int
+    moment: float
+
+
+class _Key(NamedTuple):
+    moment: float
+    phase: int
+    position: int
+
+
+class _Neighbours:
+    """Finds the event that another is told with."""
+
+    def __init__(self, doc: Doc) -> None:
+        breaks = [match.start() for match in _PARAGRAPH_BREAK.finditer(doc.text)]
+        self._events = doc.events
+        self._paragraphs = [bisect.bisect_left(breaks, event.start) for event in doc.events]
+
+    def nearest(self, node: int, candidates: Sequence[int]) -> int | None:
+        """The candidate just before or after `node`: in its sentence, else in its paragraph, else before."""
+        at = bisect.bisect(candidates, node)
+        return min(
+            candidates[max(at - 1, 0) : at + 1],
+            key=lambda other: (
+                self._events[other].sentence != self._events[node].sentence,
+                self._paragraphs[other] != self._paragraphs[node],
+            ),
+            default=None,
+        )
+
+
+def place(doc: Doc, stated: Sequence[Stated], reference: Window | None, graph: StartGraph) -> list[Place]:
+    """The place of each event."""
+    wishes, floating = _wishes(doc, stated, reference)
+    roots = graph.roots()
+    own: dict[int, _Key] = {}
+    for root in roots:
+        events = [node for node in graph.members[root] if node < len(wishes)]
+        firm = [wishes[node] for node in events if node not in floating]
+        # What has no time of its own waits for its predecessors, and so never pulls them forward.
+        key = min(firm) if firm else max(
+            [*(wishes[node] for node in events), *(own[node] for node in graph.earlier[root])],
+            default=_Key(-math.inf, 0, 0),
+        )  # fmt: skip
+        own[root] = key._replace(moment=_clamp(key.moment, graph.low[root], graph.high[root]))
+
+    # A flashback moves up to just before what it precedes; the story around it stays where it is.
+    due: dict[int, _Key] = {}
+    for root in reversed(roots):
+        due[root] = min([own[root], *(due[node] for node in graph.later[root])])
+
+    places: dict[int, Place] = {}
+    waiting = {root: len(graph.earlier[root]) for root in roots}
+    ready = sorted((due[root], own[root], root) for root in roots if not waiting[root])
+    while ready:
+        key, _, root = heapq.heappop(ready)
+        if root < len(wishes):
+            places[root] = Place(len(places) + 1, key.moment)
+        for node in graph.later[root]:
+            waiting[node] -= 1
+            if not waiting[node]:
+                heapq.heappush(ready, (due[node], own[node], node))
+    return [places[graph.root[node]] for node in range(len(wishes))]
+
+
+def _wishes(doc: Doc, stated: Sequence[Stated], reference: Window | None) -> tuple[list[_Key], set[int]]:
+    """Where each event would go if no relation held, and the events that only follow a neighbour."""
+    windows = [(each.window.low.moment, each.window.high.moment) for each in stated]
+    phases = [_PHASES.get(each.side, _FINISHED) for each in stated]
+    if reference:
+        now = math.nextafter(reference.high.moment, -math.inf)
+    else:
+        past = [window for window, phase in zip(windows, phases, strict=True) if phase != _FUTURE]
+        ends = [low if low > -math.inf else high for low, high in past]
+        now = max(
+            filter(math.isfinite, ends),
+            default=min((low for low, _ in windows if low > -math.inf), default=0),
+        )
+
+    keys: dict[int, _Key] = {}
+    dated: dict[bool, list[int]] = {False: [], True: []}
+    for node, (low, high) in enumerate(windows):
+        if math.isfinite(low) and math.isfinite(high):
+            is_ahead = low > now or (phases[node] == _FUTURE and high > now)
+            told_after = keys[dated[is_ahead][-1]].moment if dated[is_ahead] else -math.inf
+            # "In March 2020 ... later in 2020": dates that overlap leave the text's order alone.
+            moment = told_after if low <= told_after < high else max(low, now) if is_ahead else low
+            keys[node] = _Key(moment, _FUTURE if is_ahead else _FINISHED, node)
+            dated[is_ahead].append(node)
+
+    neighbours = _Neighbours(doc)
+    floating = {node for node, each in enumerate(stated) if each.side == "other" and node not in keys}
+    for node, phase in enumerate(phases):
+        if node not in keys and node not in floating:
+            guide = None if phase == _ONGOING else neighbours.nearest(node, dated[phase == _FUTURE])
+            keys[node] = _Key(now if guide is None else keys[guide].moment, phase, node)
+    firm = sorted(keys)
+    for node in floating:
+        guide = neighbours.nearest(node, firm)
+        keys[node] = _Key(now, _FINISHED, node) if guide is None else keys[guide]._replace(position=node)
+    return [keys[node] for node in range(len(stated))], floating
+
+
+def _clamp(moment: float, low: float, high: float) -> float:
+    return max(low, min(moment, math.nextafter(high, -math.inf)))
