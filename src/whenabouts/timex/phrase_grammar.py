@@ -87,10 +87,12 @@ _HEDGE = """(?:about|around|approximately|roughly|nearly|almost|over|under|just|
 _FILLER = "(?:more|additional|extra|long|short|straight|consecutive|full|whole|solid|entire|business|split)"
 # "A second" is a time only where no noun follows it.
 _NO_NOUN = "(?=$|DOT|COMMA|MARK|QUOTE|to|and|or|but|later|ago|before|after)"
-_LENGTH = f"""(?:{_NUMBER} (?:DASH (?={_PLURAL}))? {_FILLER}? (?!second (?!{_NO_NOUN})) {_UNIT} (?!DASH long)
+_LENGTH = f"""(?:{_NUMBER} (?:DASH (?={_PLURAL}))? {_FILLER}?
+    (?!second (?!{_NO_NOUN})) {_UNIT} (?!DASH long)
     (?:and a half|(?:COMMA|and|to|or)? (?:{_COUNT}|an) {_UNIT}){{0,2}})"""
 _AMOUNT = f"""(?:{_HEDGE}{{0,2}} (?:{_LENGTH}|{_PLURAL} (?:and {_PLURAL})?)
-    (?!DASH? (?:old|olds) | old | of age) (?:or (?:so|more|two|longer|less)|on end|at a time|in a row|(?:each|more|longer|per side) (?=DOT|COMMA))?)"""
+    (?!DASH? (?:old|olds) | old | of age) (?:or (?:so|more|two|longer|less)|on end|at a time|in a row
+    |(?:each|more|longer|per side) (?=DOT|COMMA))?)"""
 _NEAR = "(?:last|next|this (?:past|coming)?)"
 _EDGE = """(?:(?:early|late|earlier|later|mid) (?:in|on)? DASH?
     | the (?:start|beginning|middle|end|rest|first half|second half) of)"""
@@ -120,14 +122,16 @@ _BY_KIND = {
     "compound": f"""(?:{_COUNT}|half) DASH {_any(unit for unit in _UNITS if not unit.endswith("s"))}
             (?:DASH? long)? (?!DASH? (?:old|olds)|DASH)
         | {_UNIT} DASH long | daylong | weeklong | monthlong | yearlong | hourlong""",
-    "offset": f"""{_AMOUNT} (?:ago|later|earlier|from now|afterward|afterwards|beforehand|early|late|ahead (?!of)|in advance
-            |(?:before|after|prior) (?=DOT|COMMA|$))
+    "offset": f"""{_AMOUNT} (?:ago|later|earlier|from now|afterward|afterwards|beforehand|early|late
+            |ahead (?!of)|in advance|(?:before|after|prior) (?=DOT|COMMA|$))
         | (?:^|(?<=COMMA|QUOTE|then|but|and|until)) one day (?!of) | the other (?:day|night)""",
     "window": f"""the (?:past|last|next|coming|first|final|following|previous|same|preceding)
             (?:{_NUMBER} {_UNIT}|{_PERIOD}) | the? (?:recent|coming) {_PLURAL}
-        | (?<=over|during|for|on|in|at|through|throughout) the (?:weekend|day|week|year|years) (?!of|OWN|YEAR)""",
-    "whole": f"""(?:almost|nearly)? (?:all|(?:the|a|an|his|her|my|their|our) (?:whole|entire)|(?:most|much|half
-            |the rest) of? (?:the|his|her|my)) (?:{_PART}|{_SEASON}|{_PERIOD}) long? | overnight""",
+        | (?<=over|during|for|on|in|at|through|throughout) the (?:weekend|day|week|year|years)
+            (?!of|OWN|YEAR)""",
+    "whole": f"""(?:almost|nearly)? (?:all|(?:the|a|an|his|her|my|their|our) (?:whole|entire)
+            |(?:most|much|half|the rest) of? (?:the|his|her|my))
+            (?:{_PART}|{_SEASON}|{_PERIOD}) long? | overnight""",
     "era": f"the? {_EDGE}? (?:DECADE|{_ORDINAL} DASH? century)",
     "point": f"{_POINT} (?:(?:COMMA|on|at|of)? {_POINT}){{0,2}}",
     "deictic": f"(?:{_NEAR}|that) (?!second|minute) {_PERIOD} | yesterday | today | tomorrow",

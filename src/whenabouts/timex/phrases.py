@@ -132,6 +132,8 @@ def _edits(text: str, phrase: TimePhrase) -> Iterator[list[_Edit]]:
         yield [_Edit(start, end, "the" if possessive and not _DETERMINER.search(text, reach, start) else "")]
         return
     if (of := _OF.match(text, end)) and not phrase.words[-1].isdigit():
+        if phrase.preposition == "within":
+            yield [_Edit(start, of.end(), "after ")]
         yield [_Edit(phrase.core, of.end())]  # "After two years of work" is "After work".
     if not phrase.preposition:
         if is_length:
@@ -276,7 +278,8 @@ def remove_time_phrases(sentence: str, *, keep: Iterable[tuple[int, int]] = ()) 
         if not edit.text:
             floor = final[-1].end if final else 0
             ceiling = joined[index + 1].start if index + 1 < len(joined) else len(sentence)
-            start, end = _widened(sentence, edit.start, edit.end, floor, ceiling)
-            edit = edit if any(protected[start:end]) else _Edit(start, end)
+            floor = max(floor, protected.rfind(1, floor, edit.start) + 1)
+            ceiling = kept if (kept := protected.find(1, edit.end, ceiling)) >= 0 else ceiling
+            edit = _Edit(*_widened(sentence, edit.start, edit.end, floor, ceiling))
         final.append(edit)
     return _apply(sentence, final)

@@ -1,0 +1,206 @@
+"""Running the miner over corpora: in parallel, within caps, and with one result for any number of workers."""
+
+import json
+import multiprocessing
+import os
+import signal
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from xxhash import xxh3_64_intdigest
+
+from whenabouts.errors import InputError
+from whenabouts.files import atomic_file
+from whenabouts.mining.extract import Candidate, Found, parse, sift
+from whenabouts.mining.labels import guess
+from whenabouts.mining.quotas import Caps, MiningReport
+from whenabouts.mining.sources import Record, read_records, source_name
+from whenabouts.mining.tuples import MinedTuple
+
+_Job = TypeVar("_Job")
+_Result = TypeVar("_Result")
+#: Starts `function(job)`, and returns the call that waits for its result.
+_Submit = Callable[[Callable[[Any], Any], Any], Callable[[], Any]]
+
+_CHUNK_CHARACTERS = 100_000
+_BATCH_SENTENCES = 64
+#: Jobs in flight. What a cap skips depends on how far results lag, so this must not follow the worker count.
+_WINDOW = 32
+
+
+class _Ledger:
+    """Decides, in corpus order, which sentences are parsed and which tuples are kept."""
+
+    def __init__(self, caps: Caps, verb_caps: Caps) -> None:
+        self.report = MiningReport()
+        self._caps, self._verb_caps = caps, verb_caps
+        #: Tuples kept and guesses still being parsed, so that a cap is never passed.
+        self._reserved = Counter[tuple[str, str, str]]()
+        self._verbs = Counter[tuple[str, str, str, str]]()
+        self._seen_sentences: set[int] = set()
+        self._seen_tuples: set[int] = set()
+
+    def admit(self, sifted: Iterable[tuple[list[Candidate], Counter[str]]]) -> Iterator[Candidate]:
+        """The candidates that are new, each with only those guesses that have room."""
+        for candidates, skipped in sifted:
+            self.report.sentences.update(skipped)
+            for candidate in candidates:
+                digest = xxh3_64_intdigest(candidate.sentence.lower().encode())
+                if digest in self._seen_sentences:
+                    self.report.sentences["duplicate"] += 1
+                    continue
+                guesses = [
+                    g for g in candidate.guesses if self._reserve(candidate.source, g.dimension, g.value)
+                ]
+                self.report.sentences["parsed" if guesses else "at cap"] += 1
+                if guesses:
+                    self._seen_sentences.add(digest)
+                    yield candidate._replace(guesses=guesses)
+
+    def _reserve(self, source: str, dimension: str, value: str) -> bool:
+        has_room = self._caps.allows(self._reserved[source, dimension, value], source, dimension)
+        self._reserved[source, dimension, value] += has_room
+        return has_room
+
+    def settle(self, candidate: Candidate, results: list[Found | None]) -> Iterator[MinedTuple]:
+        """The tuples of a parsed candidate that are kept. The others give their room back."""
+        for guessed, found in zip(candidate.guesses, results, strict=True):
+            key = (candidate.source, guessed.dimension, guessed.value)
+            reason = self._refusal(found) if found else "no event"
+            if reason or not found:
+                self.report.dropped[reason] += 1
+                self._reserved[key] -= 1
+            else:
+                self.report.tuples[key] += 1
+                yield found.mined
+
+    def _refusal(self, found: Found) -> str:
+        mined = found.mined
+        content = (mined.sentence.lower(), mined.event, mined.dimension, mined.value, mined.other)
+        digest = xxh3_64_intdigest(repr(content).encode())
+        verb = (mined.source, mined.dimension, mined.value, found.lemma)
+        if digest in self._seen_tuples:
+            return "duplicate"
+        if not self._verb_caps.allows(self._verbs[verb], mined.source, mined.dimension):
+            return "verb cap"
+        self._seen_tuples.add(digest)
+        self._verbs[verb] += 1
+        return ""
+
+
+def _start_worker() -> None:
+    # Each worker is one core, and an interrupt is the parent's to handle.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+@contextmanager
+def _pool(workers: int) -> Iterator[_Submit]:
+    if workers == 1:
+        yield partial
+        return
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
+    try:
+        yield lambda function, job: pool.submit(function, job).result
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _in_order(
+    submit: _Submit, function: Callable[[_Job], _Result], jobs: Iterable[_Job]
+) -> Iterator[tuple[_Job, _Result]]:
+    running: deque[tuple[_Job, Callable[[], _Result]]] = deque()
+    for job in jobs:
+        running.append((job, submit(function, job)))
+        if len(running) == _WINDOW:
+            oldest, wait = running.popleft()
+            yield oldest, wait()
+    yield from ((job, wait()) for job, wait in running)
+
+
+def _chunks(records: Iterable[Record]) -> Iterator[list[Record]]:
+    chunk, size = [], 0
+    for record in records:
+        chunk.append(record)
+        size += len(record.text) + 1
+        if size >= _CHUNK_CHARACTERS:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def mine(
+    corpora: Sequence[str | Path],
+    output: str | Path,
+    *,
+    caps: Caps | None = None,
+    verb_caps: Caps | None = None,
+    max_words: int = 40,
+    workers: int | None = None,
+    progress: Callable[[MiningReport], None] | None = None,
+) -> MiningReport:
+    """Mine text or (gzipped) JSON Lines files, and write their tuples to `output`, atomically.
+
+    `caps` limit the tuples of each (source, dimension, label), and `verb_caps` those of each verb within
+    that; the earliest are kept. Sentences over `max_words` are skipped and counted. `workers` (default:
+    every core) changes only the speed. `progress` is called with the counts so far.
+    """
+    paths = [Path(corpus) for corpus in ([corpora] if isinstance(corpora, str | Path) else corpora)]
+    output, caps, verb_caps = Path(output), caps or Caps(), verb_caps or Caps()
+    workers = _usable_cores() if workers is None else workers
+    _check(paths, output, max_words=max_words, workers=workers)
+    for limits in (caps, verb_caps):
+        limits.check_sources([source_name(path) for path in paths])
+
+    ledger = _Ledger(caps, verb_caps)
+    chunks = _chunks(chain.from_iterable(map(read_records, paths)))
+    with (
+        atomic_file(output) as partial_file,
+        partial_file.open("w", encoding="utf-8", newline="\n") as file,
+        _pool(workers) as submit,
+    ):
+        sifted = _in_order(submit, partial(sift, max_words=max_words), chunks)
+        admitted = ledger.admit(result for _, result in sifted)
+        batches = iter(lambda: list(islice(admitted, _BATCH_SENTENCES)), [])
+        for batch, results in _in_order(submit, parse, batches):
+            for kept in map(ledger.settle, batch, results):
+                file.writelines(json.dumps(mined.to_dict()) + "\n" for mined in kept)
+            if progress:
+                progress(ledger.report)
+    return ledger.report
+
+
+def _check(paths: list[Path], output: Path, **counts: int) -> None:
+    """Refuse at once what would otherwise fail after a long run."""
+    if not paths:
+        raise InputError("Name at least one corpus file.")
+    for name, count in counts.items():
+        if count < 1:
+            raise InputError(f"{name} must be 1 or more, not {count}.")
+    if output.is_dir() or output.suffix == ".gz":
+        raise InputError(f"Cannot write tuples to {output}: name a plain file, such as tuples.jsonl.")
+    for path in paths:
+        if not path.exists() or path.is_dir():
+            raise InputError(f"{path} is not a file.")
+        if output.exists() and path.samefile(output):
+            raise InputError(f"{path} is both a corpus and the output: choose another output.")
+
+
+def mine_sentences(sentences: Iterable[str]) -> list[MinedTuple]:
+    """The tuples of some sentences, with no cap and no removal of duplicates. An id is a sentence's index."""
+    tidy = (" ".join(sentence.split()) for sentence in sentences)
+    candidates = [
+        Candidate("", index, text, guesses) for index, text in enumerate(tidy) if (guesses := guess(text))
+    ]
+    return [found.mined for results in parse(candidates) for found in results if found]
