@@ -1,6 +1,7 @@
 """The exceptions that whenabouts raises on purpose. Each message names the cause and the remedy."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 
 class WhenaboutsError(Exception):
@@ -39,3 +40,13 @@ class MissingExtraError(WhenaboutsError, ImportError):
 def unknown(kind: str, name: object, choices: Iterable[str]) -> str:
     """The message for a name that is not one of `choices`."""
     return f"Unknown {kind} {name!r}. Choose from: {', '.join(choices)}."
+
+
+def describe(problems: Iterable[Mapping[str, Any]]) -> str:
+    """pydantic's validation problems on one line, each with the key that it concerns."""
+    parts = []
+    for problem in problems:
+        message = "unknown key" if problem["type"] == "extra_forbidden" else problem["msg"]
+        place = ".".join(map(str, problem["loc"]))
+        parts.append(f"{place}: " * bool(place) + message.removeprefix("Value error, ").rstrip("."))
+    return "; ".join(parts) + "."

@@ -1,0 +1,1 @@
+"""Readers for public data sets and for users' own labelled texts."""

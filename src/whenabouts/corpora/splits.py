@@ -1,0 +1,72 @@
+"""Which texts training may see: the held-out split, and the overlaps between corpora that would leak."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from whenabouts.corpora import tempeval, torque
+from whenabouts.corpora.annotated import Annotated, Pair, overlaps
+from whenabouts.doc import Span
+from whenabouts.text.sentences import split_sentences
+
+HELD_OUT = 0.1
+# A shorter sentence, such as a dateline, may stand in a document more than once.
+_DISTINCTIVE = 15
+
+
+def falls_within(name: str, share: float, purpose: str) -> bool:
+    """A draw that depends on the name alone, so a document falls the same way in every corpus and run."""
+    return zlib.crc32(f"{purpose} {name}".encode()) < share * 2**32
+
+
+def is_held_out(document: str, share: float = HELD_OUT) -> bool:
+    return falls_within(document, share, "held")
+
+
+def without_test_text(documents: Iterable[Annotated], data: Path) -> list[Annotated]:
+    """Drop the MATRES test documents, and every label that touches a passage of TORQUE's dev split."""
+    platinum = tempeval.platinum_names(data)
+    passages = defaultdict(list)
+    for passage in torque.read_dev(data):
+        passages[passage.document].append(passage.text)
+    return [
+        without_passages(document, passages[document.document])
+        for document in documents
+        if document.document not in platinum
+    ]
+
+
+def without_passages(document: Annotated, passages: list[str]) -> Annotated:
+    if not passages:
+        return document
+    # The corpora differ in spacing and quote marks, so only letters and digits are compared.
+    places = [index for index, character in enumerate(document.text) if character.isalnum()]
+    squeezed = _squeeze(document.text)
+    hidden: list[Span] = []
+    for passage in passages:
+        for part in (passage, *(passage[start:end] for start, end in split_sentences(passage))):
+            wanted = _squeeze(part)
+            if len(wanted) >= _DISTINCTIVE and (at := squeezed.find(wanted)) >= 0:
+                hidden.append((places[at], places[at + len(wanted) - 1] + 1))
+
+    def is_seen(pair: Pair) -> bool:
+        return not any(overlaps(span, hidden) for span in pair)
+
+    def seen(labels: Mapping[Pair, str]) -> dict[Pair, str]:
+        return {pair: label for pair, label in labels.items() if is_seen(pair)}
+
+    return replace(
+        document,
+        unsure=(*document.unsure, *hidden),
+        statuses={span: labels for span, labels in document.statuses.items() if not overlaps(span, hidden)},
+        relations=seen(document.relations),
+        directions=seen(document.directions),
+        containments=seen(document.containments),
+        anchors=frozenset(filter(is_seen, document.anchors)),
+    )
+
+
+def _squeeze(text: str) -> str:
+    return "".join(filter(str.isalnum, text))

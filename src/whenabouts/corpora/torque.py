@@ -1,0 +1,138 @@
+"""TORQUE (Ning et al. 2020): passages with their events and temporal questions."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from whenabouts.corpora.annotated import Annotated, in_text_order
+from whenabouts.corpora.location import require
+from whenabouts.doc import Span
+from whenabouts.errors import DataError
+from whenabouts.scales import STATUSES
+from whenabouts.text.decoding import read_lines, read_text
+
+_WARMUPS = {
+    "finished": re.compile(r"already (finished|happened)"),
+    "ongoing": re.compile(r"not finished|happening now"),
+    "future": re.compile(r"in the future"),
+}
+_ORDER_QUESTION = re.compile(
+    r"what (?:events? )?(?:(?:has|have|had|will|might|may|could|would) )?"
+    r"(?:happen(?:ed|s)?|occur(?:r?ed)?|took place|began|started) (before|after) (.*)"
+)
+# "Before it ended" says nothing about when it began.
+_NOT_ABOUT_STARTS = re.compile(r"\b(end(s|ed)?|finish\w*|complet\w*|over|not|before|after|while|during)\b|n't")
+_LIGHT_WORDS = frozenset(["is", "are", "was", "were", "be", "been", "has", "have", "had"])
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    answer: frozenset[Span]
+    #: Words that may or may not belong to the answer.
+    unsure: frozenset[Span] = frozenset()
+    #: The status that a warm-up question asks for.
+    warmup: str | None = None
+
+
+@dataclass(frozen=True)
+class Passage:
+    document: str
+    text: str
+    events: tuple[Span, ...]
+    unsure: tuple[Span, ...]
+    questions: tuple[Question, ...]
+
+
+def read_training(data: Path) -> list[Passage]:
+    """The official `train.json` if it is there, or else the partial rebuild."""
+    official = data / "torque/train.json"
+    path = official if official.exists() else require(data, "torque/train-partial.jsonl")
+    try:
+        if path == official:
+            return [_official(p) for work in json.loads(read_text(path)) for p in work["passages"]]
+        return [_partial(json.loads(line)) for line in read_lines(path) if line.strip()]
+    except (KeyError, TypeError, ValueError) as error:
+        raise DataError(f"{path} is not in TORQUE's shape: {error!r}.") from error
+
+
+def read_dev(data: Path) -> list[Passage]:
+    """The development passages with their events."""
+    passages = json.loads(read_text(require(data, "torque/dev.json")))
+    return [
+        Passage(_document(name), row["passage"], _indices(row["events"]["answer"]), (), ())
+        for name, row in passages.items()
+    ]
+
+
+def as_annotated(passage: Passage) -> Annotated:
+    """A passage's events, their statuses from its warm-up questions, and their order from its others."""
+    return Annotated(
+        document=passage.document,
+        text=passage.text,
+        events=passage.events,
+        conventions=("torque",),
+        unsure=passage.unsure,
+        statuses=dict(_statuses(passage)),
+        directions=in_text_order(_directions(passage)),
+    )
+
+
+def _statuses(passage: Passage) -> Iterator[tuple[Span, frozenset[str]]]:
+    warmups = [(question.warmup, question) for question in passage.questions if question.warmup]
+    for event in passage.events:
+        if event in passage.unsure or any(event in question.unsure for _, question in warmups):
+            continue
+        named = frozenset(status for status, question in warmups if event in question.answer)
+        if warmups:
+            yield event, named or frozenset(STATUSES) - {status for status, _ in warmups}
+
+
+def _directions(passage: Passage) -> Iterator[tuple[Span, Span, str]]:
+    """The answers to "What happened before X?", where X names exactly one of the passage's events."""
+    stems = {event: _stem(passage.text[event[0] : event[1]]) for event in passage.events}
+    for question in passage.questions:
+        match = _ORDER_QUESTION.match(question.text.lower())
+        if match and not _NOT_ABOUT_STARTS.search(match[2]):
+            asked = {_stem(word) for word in re.findall(r"[\w-]+", match[2]) if word not in _LIGHT_WORDS}
+            named = [event for event, stem in stems.items() if stem in asked]
+            if len(named) == 1:
+                yield from ((event, named[0], match[1]) for event in sorted(question.answer - question.unsure))
+
+
+def _stem(word: str) -> str:
+    return re.sub(r"(?<=\w{3})(ing|ed|es|s|e)$", "", word.lower())
+
+
+def _document(passage_id: str) -> str:
+    return re.sub(r"^docid_|_sentid_\d+$", "", passage_id)
+
+
+def _spans(pairs: Iterable[list[int]]) -> tuple[Span, ...]:
+    return tuple(sorted({(start, end) for start, end in pairs}))
+
+
+def _indices(answer: dict[str, Any]) -> tuple[Span, ...]:
+    return _spans([int(number) for number in re.findall(r"\d+", index)] for index in answer["indices"])
+
+
+def _partial(row: dict[str, Any]) -> Passage:
+    questions = tuple(
+        Question(q["question"], frozenset(_spans(q["answer"])), frozenset(_spans(q["answer_unsure"])), q["warmup"])
+        for q in row["questions"]
+    )
+    document = row["document"] or row["id"]
+    return Passage(document, row["passage"], _spans(row["events"]), _spans(row["events_unsure"]), questions)
+
+
+def _official(row: dict[str, Any]) -> Passage:
+    questions = []
+    for q in row["question_answer_pairs"]:
+        asked = (status for status, wording in _WARMUPS.items() if wording.search(q["question"]))
+        warmup = next(asked, None) if q["is_default_question"] else None
+        questions.append(Question(q["question"], frozenset(_indices(q["answer"])), warmup=warmup))
+    events = row["events"][0]
+    return Passage(_document(events["passageID"]), row["passage"], _indices(events["answer"]), (), tuple(questions))

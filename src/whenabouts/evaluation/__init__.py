@@ -1,0 +1,1 @@
+"""Metrics and benchmarks, run through the shipped pipeline."""

@@ -1,0 +1,96 @@
+"""The files of a pretrained BERT or RoBERTa encoder."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from safetensors import safe_open
+
+from whenabouts.errors import ModelError, unknown
+from whenabouts.files import sha256
+from whenabouts.model import hub
+from whenabouts.model.folder import EncoderSpec
+
+CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_FAMILIES = ("bert", "roberta", "xlm-roberta")
+
+
+@dataclass(frozen=True)
+class Architecture:
+    layers: int
+    hidden: int
+    heads: int
+    epsilon: float
+    #: RoBERTa counts positions from just after its padding index.
+    first_position: int
+    #: The longest sequence, special tokens included.
+    longest: int
+
+    @classmethod
+    def read(cls, file: Path) -> "Architecture":
+        config = json.loads(file.read_bytes())
+        if config.get("model_type") not in _FAMILIES:
+            raise ModelError(unknown("kind of encoder", config.get("model_type"), _FAMILIES))
+        if config["hidden_act"] != "gelu" or config.get("position_embedding_type", "absolute") != "absolute":
+            raise ModelError(f"{file}: only encoders with GELU and absolute positions are supported.")
+        first = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
+        return cls(
+            layers=config["num_hidden_layers"],
+            hidden=config["hidden_size"],
+            heads=config["num_attention_heads"],
+            epsilon=config.get("layer_norm_eps", 1e-12),
+            first_position=first,
+            longest=config["max_position_embeddings"] - first,
+        )
+
+
+def locate_encoder(name: str, revision: str | None) -> Path:
+    """The folder that holds the encoder's files, downloaded first if `name` is a hub id."""
+    folder = Path(name)
+    if not folder.is_dir():
+        if folder.is_absolute() or name.startswith("."):
+            raise ModelError(f"The encoder folder {name} does not exist. Restore it, or correct its path.")
+        folder = hub.fetch_file(name, revision, CONFIG).parent
+        for file in (TOKENIZER, WEIGHTS):
+            hub.fetch_file(name, revision, file)
+    for file in FILES:
+        if not (folder / file).is_file():
+            raise ModelError(
+                f"The encoder in {folder} has no {file}. Save it again with transformers' save_pretrained; "
+                "pickled weights (.bin) are never read."
+            )
+    return folder
+
+
+def verified_encoder(spec: EncoderSpec) -> Path:
+    """The encoder's folder, once every file has passed its checksum."""
+    folder = locate_encoder(spec.name, spec.revision)
+    for name in FILES:
+        if sha256(folder / name) != spec.checksums.get(name):
+            raise ModelError(
+                f"{folder / name} does not match the checksum that the model expects of {spec.name}: it is "
+                f"damaged, or another version. Delete {(folder / name).resolve()} so that it is downloaded "
+                "again, or restore the file that the model was trained with."
+            )
+    return folder
+
+
+class EncoderWeights:
+    """The encoder's tensors, read one at a time, under the names that a bare `BertModel` gives them."""
+
+    def __init__(self, folder: Path) -> None:
+        self._file = safe_open(folder / WEIGHTS, framework="numpy")
+        stored = self._file.keys()
+        self._names = {_bare(name): name for name in stored}
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        if name not in self._names:
+            raise ModelError(f"The encoder's {WEIGHTS} has no tensor {name}: it is not BERT or RoBERTa.")
+        return self._file.get_tensor(self._names[name]).astype(np.float32, copy=False)
+
+
+def _bare(name: str) -> str:
+    name = re.sub(r"^(bert|roberta)\.", "", name)
+    return name.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")

@@ -1,0 +1,142 @@
+"""The model folder: `config.json`, a safetensors file for each tower, and a model card."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from safetensors.numpy import load_file
+
+from whenabouts.errors import ModelError, describe
+from whenabouts.files import sha256
+
+FORMAT = 1
+CONFIG = "config.json"
+CARD = "README.md"
+SHIPPED = Path(__file__).parents[1] / "models"
+
+Weights = dict[str, np.ndarray]
+
+
+class Strict(BaseModel):
+    """A frozen record in which an unknown key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class EncoderSpec(Strict):
+    """The pretrained encoder: a hub id or a folder, and the SHA-256 of each of its files."""
+
+    name: str
+    revision: str | None = None
+    checksums: dict[str, str]
+    trunk_layers: int = Field(ge=0)
+
+
+class AdapterSpec(Strict):
+    """How a tower differs from the encoder's upper layers: by a LoRA update, in full, or not at all."""
+
+    kind: Literal["lora", "full", "none"] = "lora"
+    rank: int = Field(16, ge=1)
+    alpha: float = Field(32, gt=0)
+
+
+class HeadSpec(Strict):
+    """A classifier over one span's vector or over two. A span head of width 0 is linear."""
+
+    kind: Literal["span", "pair"]
+    labels: tuple[str, ...]
+    width: int = Field(ge=0)
+
+
+class Provenance(Strict):
+    """What the model card says of a tower's training."""
+
+    data: dict[str, str] = {}
+    held_out: dict[str, float] = {}
+
+
+class TowerSpec(Strict):
+    sha256: str
+    adapter: AdapterSpec
+    heads: dict[str, HeadSpec]
+    #: Decoding constants that were fitted on held-out documents.
+    settings: dict[str, float] = {}
+    provenance: Provenance = Provenance()
+
+
+class ModelConfig(Strict):
+    format: int = FORMAT
+    encoder: EncoderSpec
+    window_tokens: int = Field(ge=8)
+    towers: dict[str, TowerSpec]
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    path: Path
+    config: ModelConfig
+
+    def tower(self, name: str) -> TowerSpec:
+        if name not in self.config.towers:
+            raise ModelError(
+                f"The model in {self.path} has no {name} tower, only: {', '.join(self.config.towers)}. "
+                "Train one with a recipe whose [start] names this model, or use another model."
+            )
+        return self.config.towers[name]
+
+    def weights(self, tower: str) -> Weights:
+        """A tower's tensors as float32, once the file has passed its checksum."""
+        file = tower_file(self.path, tower)
+        expected = self.tower(tower).sha256
+        if not file.is_file() or sha256(file) != expected:
+            raise ModelError(
+                f"{file} is missing or does not match its checksum in {CONFIG}. "
+                "Copy the model folder again, or reinstall whenabouts if the model came with it."
+            )
+        return {name: tensor.astype(np.float32) for name, tensor in load_file(file).items()}
+
+
+def tower_file(folder: Path, tower: str) -> Path:
+    return folder / f"{tower}.safetensors"
+
+
+def open_model(name: str | Path) -> ModelFolder:
+    """Open a shipped model by its name, a folder, or a hub id."""
+    path = _locate(name)
+    try:
+        raw = json.loads((path / CONFIG).read_bytes())
+    except OSError as error:
+        raise ModelError(f"{path} is not a model folder: it has no readable {CONFIG}.") from error
+    except ValueError as error:
+        raise ModelError(f"{path / CONFIG} is damaged ({error}). Copy the model folder again.") from error
+    version = raw.get("format") if isinstance(raw, dict) else None
+    if not isinstance(version, int):
+        raise ModelError(f"{path} is not a whenabouts model: its {CONFIG} has no format version.")
+    if version > FORMAT:
+        raise ModelError(
+            f"The model in {path} has format {version}, and this release reads up to {FORMAT}. "
+            "Upgrade whenabouts."
+        )
+    try:
+        return ModelFolder(path, ModelConfig.model_validate(raw))
+    except ValidationError as error:
+        raise ModelError(f"{path / CONFIG} is damaged: {describe(error.errors())}") from error
+
+
+def _locate(name: str | Path) -> Path:
+    from whenabouts.model import hub
+
+    shipped = sorted(config.parent.name for config in SHIPPED.glob(f"*/{CONFIG}"))
+    if name in shipped:
+        return SHIPPED / name
+    if Path(name).is_dir():
+        return Path(name)
+    if isinstance(name, str) and hub.looks_like_id(name):
+        return hub.fetch_model(name)
+    raise ModelError(
+        f"There is no model {str(name)!r}. Give a shipped model ({', '.join(shipped)}), "
+        "a model folder, or a hub id such as owner/name."
+    )

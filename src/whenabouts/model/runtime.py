@@ -1,0 +1,104 @@
+"""A model folder, converted to ONNX and ready to run."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from whenabouts.model import encoder
+from whenabouts.model.cache import cached, fingerprint
+from whenabouts.model.folder import ModelFolder, TowerSpec, Weights
+from whenabouts.model.heads import Heads
+from whenabouts.model.tokens import Tokenizer
+
+# Part of every cache entry's name: raise it when `graph` writes something else.
+_GRAPH_VERSION = 1
+_APART = np.float32(-1e9)
+
+Feed = dict[str, np.ndarray]
+
+
+class Runtime:
+    """The frozen trunk, and the towers that read its output."""
+
+    def __init__(self, folder: ModelFolder) -> None:
+        self.folder = folder
+        self._spec = folder.config.encoder
+        self._towers: dict[str, Tower] = {}
+        entry = cached(self._name("trunk"), self._build_trunk)
+        self.architecture = encoder.Architecture.read(entry / encoder.CONFIG)
+        self.tokenizer = Tokenizer(entry / encoder.TOKENIZER, self.architecture.longest)
+        self._trunk = _session(entry) if self._spec.trunk_layers else None
+
+    def read(self, sequences: Sequence[np.ndarray]) -> Feed:
+        """Run the trunk on token sequences, packed end to end. Any tower can take the result."""
+        owners = np.repeat(np.arange(len(sequences)), [len(ids) for ids in sequences])
+        bias = np.where(owners[:, None] == owners, np.float32(0), _APART)
+        positions = np.concatenate([np.arange(len(ids), dtype=np.int64) for ids in sequences])
+        feed = {"ids": np.concatenate(sequences), "positions": positions, "bias": bias}
+        return feed if self._trunk is None else {"hidden": self._trunk.run(None, feed)[0], "bias": bias}
+
+    def tower(self, name: str) -> "Tower":
+        if name not in self._towers:
+            spec, weights = self.folder.tower(name), self.folder.weights(name)
+            session = None
+            if spec.adapter.kind != "none":
+                key = self._name(name, spec.sha256, spec.adapter.model_dump())
+                session = _session(cached(key, lambda into: self._build_tower(into, spec, weights)))
+            self._towers[name] = Tower(spec, Heads(spec.heads, weights), session)
+        return self._towers[name]
+
+    def _name(self, part: str, *details: object) -> str:
+        return f"{part}-{fingerprint(_GRAPH_VERSION, self._spec.checksums, self._spec.trunk_layers, *details)}"
+
+    @cached_property
+    def _source(self) -> Path:
+        return encoder.verified_encoder(self._spec)
+
+    def _build_trunk(self, into: Path) -> None:
+        for name in (encoder.CONFIG, encoder.TOKENIZER):
+            shutil.copyfile(self._source / name, into / name)
+        if self._spec.trunk_layers:
+            self._write(into, range(self._spec.trunk_layers), encoder.EncoderWeights(self._source).__getitem__)
+
+    def _build_tower(self, into: Path, spec: TowerSpec, weights: Weights) -> None:
+        pretrained = encoder.EncoderWeights(self._source)
+
+        def merged(name: str) -> np.ndarray:
+            tensor = weights[name] if name in weights else pretrained[name]
+            layer = name.removesuffix(".weight")
+            if f"{layer}.lora_A.weight" in weights:
+                update = weights[f"{layer}.lora_B.weight"] @ weights[f"{layer}.lora_A.weight"]
+                return tensor + update * (spec.adapter.alpha / spec.adapter.rank)
+            return tensor
+
+        self._write(into, range(self._spec.trunk_layers, self.architecture.layers), merged)
+
+    def _write(self, into: Path, layers: range, tensor: Callable[[str], np.ndarray]) -> None:
+        from whenabouts.model.graph import write_graph  # onnx is slow to import, and needed only here.
+
+        write_graph(into, encoder.Architecture.read(self._source / encoder.CONFIG), layers, tensor)
+
+
+class Tower:
+    """One job's upper layers and heads. A tower without an adapter puts its heads on the trunk."""
+
+    def __init__(self, spec: TowerSpec, heads: Heads, session: onnxruntime.InferenceSession | None) -> None:
+        self.settings = spec.settings
+        self.heads = heads
+        self._session = session
+
+    def states(self, feed: Feed) -> np.ndarray:
+        """[tokens, width]: a vector for each token that the trunk read."""
+        return feed["hidden"] if self._session is None else self._session.run(None, feed)[0]
+
+
+def _session(entry: Path) -> onnxruntime.InferenceSession:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    # Sessions take turns, so the idle ones' threads must not spin.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    return onnxruntime.InferenceSession(entry / "model.onnx", options, providers=["CPUExecutionProvider"])

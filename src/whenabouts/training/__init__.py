@@ -1,0 +1,1 @@
+"""Training: the only part of whenabouts that needs torch."""

@@ -1,0 +1,69 @@
+"""The trunk's output, kept on disk. It never changes, so every epoch and every later recipe reuses it."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+
+from whenabouts.errors import ModelError
+from whenabouts.files import atomic_file
+from whenabouts.model.cache import cache_root, fingerprint
+from whenabouts.model.folder import EncoderSpec
+from whenabouts.text.windows import pack
+from whenabouts.training.network import Network
+from whenabouts.training.progress import Progress
+
+_SHARD_TOKENS = 32_768
+_BATCH_TOKENS = 1_024
+
+
+class Activations:
+    """Float16 vectors in shards, found by a hash of the token sequence. An interrupted fill loses one shard."""
+
+    def __init__(self, encoder: EncoderSpec) -> None:
+        self._folder = cache_root() / "activations" / fingerprint(encoder.checksums, encoder.trunk_layers)
+        self._shards: dict[str, safe_open] = {}
+        self._opened: set[Path] = set()
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Take in the shards that have appeared, whichever process wrote them."""
+        for path in sorted(set(self._folder.glob("*.safetensors")) - self._opened):
+            try:
+                shard = safe_open(path, framework="pt")
+            except SafetensorError as error:
+                raise ModelError(f"The cached activations in {path} are damaged. Delete that file.") from error
+            self._shards.update(dict.fromkeys(shard.keys(), shard))
+            self._opened.add(path)
+
+    def fill(self, network: Network, sequences: Iterable[np.ndarray], process: int, processes: int) -> None:
+        """Run the trunk on this process's share of the sequences that are not cached yet."""
+        keyed = {_key(ids): ids for ids in sequences}
+        missing = [ids for key, ids in keyed.items() if key not in self._shards and int(key, 16) % processes == process]
+        progress = Progress("trunk", sum(map(len, missing)), "tokens")
+        network.eval()
+        for shard in _runs(missing, _SHARD_TOKENS):
+            tensors = {}
+            for batch in _runs(shard, _BATCH_TOKENS):
+                with torch.no_grad():
+                    states = network.trunk(batch).half().cpu().split([len(ids) for ids in batch])
+                tensors |= {_key(ids): state.clone() for ids, state in zip(batch, states, strict=True)}
+                progress.advance(sum(map(len, batch)))
+            with atomic_file(self._folder / f"{fingerprint(sorted(tensors))}.safetensors") as partial:
+                save_file(tensors, partial)
+
+    def read(self, sequences: Sequence[np.ndarray], device: torch.device) -> torch.Tensor:
+        """[tokens, hidden] for sequences packed end to end."""
+        return torch.cat([self._shards[key].get_tensor(key) for key in map(_key, sequences)]).to(device).float()
+
+
+def _key(ids: np.ndarray) -> str:
+    return hashlib.blake2b(ids.tobytes(), digest_size=12).hexdigest()
+
+
+def _runs(sequences: Sequence[np.ndarray], budget: int) -> list[Sequence[np.ndarray]]:
+    return [sequences[run.start : run.stop] for run in pack([len(ids) for ids in sequences], budget)]

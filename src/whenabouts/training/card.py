@@ -1,0 +1,31 @@
+"""The model card, written from the model's config."""
+
+from whenabouts.model.folder import ModelConfig
+
+_LIMITS = """\
+## Limits
+
+- English only. The model knows the kinds of text listed above, and is weaker on others.
+- Its labels are predictions. Check them before a decision rests on one, and use the probabilities.
+- The held-out documents picked the epoch and the thresholds, so their figures are optimistic.
+  `whenabouts evaluate` gives test figures; those of the shipped models are in docs/results.md.
+- The folder holds no text of its training data. The terms above are those that each source states; a
+  repository's licence does not cover text that it took from publishers.
+"""
+
+
+def write_card(config: ModelConfig) -> str:
+    encoder = config.encoder
+    lines = [
+        "# A whenabouts model",
+        "",
+        f"Adapters and heads for the encoder `{encoder.name}`, which has its own licence. Its lower",
+        f"{encoder.trunk_layers} layers are frozen and shared. Use it with `whenabouts.load(FOLDER)` or `--model FOLDER`.",
+    ]
+    for name, tower in config.towers.items():
+        lines += ["", f"## Tower: {name}", "", f"Adapter: {tower.adapter.kind}. Heads: {', '.join(tower.heads)}."]
+        lines += ["", "| trained on | source and terms |", "|---|---|"]
+        lines += [f"| {source} | {terms} |" for source, terms in tower.provenance.data.items()]
+        lines += ["", "| on held-out training documents | |", "|---|---|"]
+        lines += [f"| {figure} | {value:.3g} |" for figure, value in tower.provenance.held_out.items()]
+    return "\n".join([*lines, "", _LIMITS])

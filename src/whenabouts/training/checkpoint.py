@@ -1,0 +1,64 @@
+"""A run's state, in one safetensors file: weights, optimiser moments, and the best weights so far."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor, nn
+
+from whenabouts.errors import RecipeError
+from whenabouts.files import atomic_file
+from whenabouts.training.task import Verdict
+
+
+@dataclass
+class State:
+    step: int = 0
+    best: Verdict | None = None
+    best_weights: dict[str, Tensor] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    path: Path
+    #: Stands for the recipe and its data. A run resumes only from a checkpoint with the same one.
+    fingerprint: str
+
+    def save(self, state: State, parameters: dict[str, nn.Parameter], optimizer: torch.optim.Optimizer) -> None:
+        tensors = {f"best/{name}": tensor for name, tensor in state.best_weights.items()}
+        for name, parameter in parameters.items():
+            tensors[f"weights/{name}"] = parameter.detach()
+            tensors |= {f"{key}/{name}": value for key, value in optimizer.state.get(parameter, {}).items()}
+        facts = {"fingerprint": self.fingerprint, "step": state.step, "best": state.best and asdict(state.best)}
+        with atomic_file(self.path) as partial:
+            save_file(tensors, partial, metadata={"state": json.dumps(facts)})
+
+    def load(self, parameters: dict[str, nn.Parameter], optimizer: torch.optim.Optimizer) -> State:
+        """Restore the weights and the optimiser, if there is a checkpoint."""
+        if not self.path.exists():
+            return State()
+        try:
+            file = safe_open(self.path, framework="pt")
+        except SafetensorError as error:
+            raise RecipeError(f"The checkpoint {self.path} is damaged. Pass --restart to begin anew.") from error
+        facts = json.loads(file.metadata()["state"])
+        if facts["fingerprint"] != self.fingerprint:
+            raise RecipeError(
+                f"{self.path} belongs to another recipe or other data. "
+                "Choose another output to keep it, or pass --restart to discard it."
+            )
+        state = State(facts["step"], facts["best"] and Verdict(**facts["best"]))
+        stored = file.keys()
+        for key in stored:
+            part, name = key.split("/")
+            tensor, parameter = file.get_tensor(key).clone(), parameters[name]
+            if part == "best":
+                state.best_weights[name] = tensor
+            elif part == "weights":
+                parameter.data.copy_(tensor)
+            else:
+                optimizer.state[parameter][part] = tensor if part == "step" else tensor.to(parameter.device)
+        return state

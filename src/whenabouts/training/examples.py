@@ -1,0 +1,84 @@
+"""What the loop trains on, whatever the task: token sequences, spans in them, and labels for the heads."""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from whenabouts.text.windows import pack
+
+
+@dataclass(frozen=True)
+class Targets:
+    """The items that one head must label."""
+
+    #: [items, 1] for a span head and [items, 2] for a pair head: indices of spans.
+    spans: np.ndarray
+    #: [items, labels]: above 0 on the right labels.
+    wanted: np.ndarray
+    #: [items, labels]: the labels that the source chose among.
+    among: np.ndarray
+    #: [items]
+    weights: np.ndarray
+
+    @classmethod
+    def join(cls, parts: Sequence["Targets"], offsets: Sequence[int]) -> "Targets":
+        return cls(
+            np.concatenate([part.spans + offset for part, offset in zip(parts, offsets, strict=True)]),
+            np.concatenate([part.wanted for part in parts]),
+            np.concatenate([part.among for part in parts]),
+            np.concatenate([part.weights for part in parts]),
+        )
+
+
+@dataclass(frozen=True)
+class Example:
+    ids: np.ndarray
+    #: [spans, 2]: half-open ranges of `ids`.
+    rows: np.ndarray
+    targets: Mapping[str, Targets]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Examples packed end to end."""
+
+    sequences: Sequence[np.ndarray]
+    rows: np.ndarray
+    targets: Mapping[str, Targets]
+
+    @classmethod
+    def of(cls, examples: Sequence[Example]) -> "Batch":
+        tokens = np.cumsum([0, *(len(example.ids) for example in examples)])
+        spans = np.cumsum([0, *(len(example.rows) for example in examples)])
+        targets = {}
+        for head in sorted({head for example in examples for head in example.targets}):
+            having = [index for index, example in enumerate(examples) if head in example.targets]
+            targets[head] = Targets.join([examples[i].targets[head] for i in having], spans[having].tolist())
+        rows = np.concatenate([example.rows + offset for example, offset in zip(examples, tokens, strict=False)])
+        return cls([example.ids for example in examples], rows, targets)
+
+
+@dataclass(frozen=True)
+class Pool:
+    """One source's training examples, and the share of them that an epoch draws."""
+
+    examples: Sequence[Example]
+    per_epoch: float
+
+
+def batches(examples: Sequence[Example], budget: int) -> list[Sequence[Example]]:
+    """Consecutive examples, `budget` tokens at a time."""
+    return [examples[run.start : run.stop] for run in pack([len(example.ids) for example in examples], budget)]
+
+
+def epoch_batches(pools: Sequence[Pool], budget: int, seed: int, epoch: int) -> list[Sequence[Example]]:
+    """An epoch's batches. A pool that is drawn in part takes turns, so that all of it is seen."""
+    drawn: list[Example] = []
+    for index, pool in enumerate(pools):
+        order = random.Random(f"{seed} pool {index}").sample(pool.examples, len(pool.examples))
+        count = int(np.ceil(pool.per_epoch * len(order)))
+        drawn += (order[place % len(order)] for place in range(epoch * count, (epoch + 1) * count))
+    random.Random(f"{seed} epoch {epoch}").shuffle(drawn)
+    return batches(drawn, budget)

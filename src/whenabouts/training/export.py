@@ -1,0 +1,75 @@
+"""From a trained network to a model folder, which must give the same outputs through ONNX."""
+
+import logging
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from accelerate.utils import extract_model_from_parallel
+from safetensors.torch import save_file
+
+from whenabouts.errors import ModelError
+from whenabouts.files import atomic_folder, sha256
+from whenabouts.model.folder import CARD, CONFIG, ModelConfig, ModelFolder, TowerSpec, open_model, tower_file
+from whenabouts.model.heads import softmax, span_vectors
+from whenabouts.model.runtime import Runtime
+from whenabouts.training.card import write_card
+from whenabouts.training.examples import Batch, Example
+from whenabouts.training.network import Network
+
+_log = logging.getLogger(__name__)
+_TOLERANCE = 1e-3
+
+
+def export(
+    network: Network,
+    name: str,
+    tower: TowerSpec,
+    config: ModelConfig,
+    start: ModelFolder | None,
+    probes: Sequence[Example],
+    output: Path,
+) -> None:
+    """Write the tower `name` beside the other towers of `start`. If the check fails, `output` is untouched."""
+    network = extract_model_from_parallel(network, keep_fp32_wrapper=False).cpu().eval()
+    tensors = {}
+    for key, parameter in network.trained().items():
+        # Half precision would lose the small steps that full fine-tuning takes from large weights.
+        tensors[key] = parameter.detach().to(torch.float32 if tower.adapter.kind == "full" else torch.float16)
+        parameter.data = tensors[key].float()
+    with atomic_folder(output) as folder:
+        save_file(tensors, tower_file(folder, name))
+        # safetensors creates its file for the owner alone.
+        tower_file(folder, name).chmod(folder.stat().st_mode & 0o666)
+        if start:
+            for kept in config.towers.keys() - {name}:
+                shutil.copyfile(tower_file(start.path, kept), tower_file(folder, kept))
+        tower = tower.model_copy(update={"sha256": sha256(tower_file(folder, name))})
+        config = config.model_copy(update={"towers": {**config.towers, name: tower}})
+        (folder / CONFIG).write_text(config.model_dump_json(indent=1) + "\n", encoding="utf-8")
+        (folder / CARD).write_text(write_card(config), encoding="utf-8")
+        gap = parity_gap(network, Runtime(open_model(folder)), name, Batch.of(probes))
+        if not gap <= _TOLERANCE:
+            raise ModelError(
+                f"The exported model's probabilities differ from the trained one's by {gap:.2g}, so it was not "
+                "written. The encoder may not be a plain BERT or RoBERTa. The checkpoint is kept."
+            )
+    _log.info("Wrote %s; torch and ONNX agree to %.1g", output, gap)
+
+
+def parity_gap(network: Network, runtime: Runtime, name: str, batch: Batch) -> float:
+    """The largest difference between a probability from torch and the same one from the shipped path."""
+    tower = runtime.tower(name)
+    vectors = span_vectors(tower.states(runtime.read(batch.sequences)), batch.rows)
+    with torch.no_grad():
+        expected = network(batch)
+    gaps = []
+    for head, targets in batch.targets.items():
+        if tower.heads.specs[head].kind == "span":
+            logits = tower.heads.spans(head, vectors[targets.spans[:, 0]])
+        else:
+            logits = tower.heads.pairs(head, vectors, batch.rows, targets.spans)
+        gaps.append(np.abs(softmax(logits) - softmax(expected[head].numpy())).max())
+    return float(np.max(gaps))

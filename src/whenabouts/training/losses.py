@@ -1,0 +1,25 @@
+"""The objectives. Each is a weighted sum over items, which the task divides by the batch's total weight."""
+
+import torch
+from torch import Tensor
+
+from whenabouts.training.examples import Targets
+
+
+def set_loss(logits: Tensor, targets: Targets) -> Tensor:
+    """-log P(a right label | one of the labels chosen among).
+
+    This is cross-entropy where one label is right and all were on offer. It also lets a source say
+    "anything but future", or "before rather than after", and nothing more.
+    """
+    logits = logits.float()
+    right = logits.masked_fill(torch.as_tensor(targets.wanted <= 0, device=logits.device), -torch.inf)
+    offered = logits.masked_fill(torch.as_tensor(~targets.among, device=logits.device), -torch.inf)
+    return (offered.logsumexp(1) - right.logsumexp(1)).mul(torch.as_tensor(targets.weights).to(logits)).sum()
+
+
+def soft_cross_entropy(logits: Tensor, targets: Targets) -> Tensor:
+    """Cross-entropy against a distribution over the labels."""
+    logits = logits.float()
+    weighted = torch.as_tensor(targets.wanted * targets.weights[:, None]).to(logits)
+    return -(weighted * logits.log_softmax(1)).sum()

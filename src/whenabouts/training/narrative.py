@@ -1,0 +1,210 @@
+"""The narrative tower: which words are events, their status, their order, and their time expressions."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from whenabouts.corpora import stories, tempeval, torque, udst
+from whenabouts.corpora.annotated import CONVENTIONS, Annotated, Pair, overlaps
+from whenabouts.corpora.results import read_results
+from whenabouts.corpora.splits import without_test_text
+from whenabouts.doc import Span
+from whenabouts.errors import RecipeError, unknown
+from whenabouts.evaluation.metrics import f1, order_counts, set_counts
+from whenabouts.model.folder import HeadSpec, Strict
+from whenabouts.model.narrative import EVENT_HEADS, event_logits
+from whenabouts.model.tokens import Window
+from whenabouts.scales import CONTAINMENTS, RELATIONS, STATUSES
+from whenabouts.text.sentences import split_sentences
+from whenabouts.text.words import find_words
+from whenabouts.training.examples import Batch, Example, Targets
+from whenabouts.training.losses import set_loss
+from whenabouts.training.recipe import Recipe, Source
+from whenabouts.training.task import Predictions, Reading, Task, Verdict, read_options
+
+_NO_YES = ("no", "yes")
+_HEADS = {
+    **dict.fromkeys(EVENT_HEADS, HeadSpec(kind="span", labels=_NO_YES, width=96)),
+    "status": HeadSpec(kind="span", labels=STATUSES, width=96),
+    "order": HeadSpec(kind="pair", labels=RELATIONS, width=192),
+    "containment": HeadSpec(kind="pair", labels=CONTAINMENTS, width=64),
+    "anchor": HeadSpec(kind="pair", labels=_NO_YES, width=64),
+}
+_CORPORA: Mapping[str, Callable[[Path], list[Annotated]]] = {
+    "tempeval": lambda data: without_test_text(tempeval.read_training(data), data),
+    "torque": lambda data: without_test_text(map(torque.as_annotated, torque.read_training(data)), data),
+    "udst": udst.read_training,
+    "stories": stories.read_training,
+}
+
+
+class Options(Strict):
+    """The weight of each term of the loss."""
+
+    events: float = 2.0
+    status: float = 0.5
+    order: float = 1.0
+    containment: float = 0.2
+    anchor: float = 0.3
+    #: The weight of a bare before-or-after label, where a MATRES label has 1.
+    directions: float = 0.4
+
+
+class Narrative(Task):
+    tower = "narrative"
+    heads = _HEADS
+
+    def __init__(self, recipe: Recipe) -> None:
+        self._options = read_options(recipe, Options)
+
+    def examples(self, source: Source, reading: Reading) -> tuple[list[Example], list[Example]]:
+        if source.path is None and source.corpus not in _CORPORA:
+            raise RecipeError(unknown("corpus", source.corpus, _CORPORA))
+        documents = read_results(source.path) if source.path else _CORPORA[str(source.corpus)](reading.data)
+        training: list[Example] = []
+        held_out: list[Example] = []
+        for document in documents:
+            if reading.uses(source, document.document):
+                side = held_out if reading.holds_out(document.document) else training
+                side.extend(self._windows(document, reading, source.weight))
+        return training, held_out
+
+    def _windows(self, document: Annotated, reading: Reading, weight: float) -> Iterator[Example]:
+        read_to = 0
+        for window in reading.tokenizer.windows(document.text, split_sentences(document.text), reading.window_tokens):
+            labels = _Labels(window, read_to, weight)
+            labels.add_events(document)
+            labels.add_anchors(document)
+            for span, statuses in document.statuses.items():
+                labels.add("status", (span,), statuses)
+            for pair, label in document.relations.items():
+                labels.add("order", pair, [label])
+            for pair, label in document.directions.items():
+                if pair not in document.relations:
+                    labels.add("order", pair, [label], ["before", "after"], self._options.directions)
+            for pair, label in document.containments.items():
+                labels.add("containment", pair, [label])
+            read_to = window.span[1]
+            if example := labels.example():
+                yield example
+
+    def loss(self, logits: Mapping[str, Tensor], part: Batch, whole: Batch) -> Tensor:
+        terms = []
+        for head, targets in part.targets.items():
+            weight = getattr(self._options, "events" if head in EVENT_HEADS else head)
+            # Per item, but a head with a mere handful in the batch must not swing the step.
+            items = max(len(whole.targets[head].weights), 8)
+            terms.append(weight * set_loss(logits[head], targets) / items)
+        return torch.stack(terms).sum()
+
+    def judge(self, predictions: Predictions) -> Verdict:
+        figures, settings = _judge_events(predictions)
+        score = float(np.mean(list(figures.values()))) if figures else 0.0
+        if "order" in predictions:
+            logits, targets = predictions["order"]
+            full, gold = targets.among.all(axis=1), targets.wanted.argmax(axis=1)
+            if full.any():
+                names = np.array(RELATIONS)
+                figures["order F1"] = f1(order_counts(names[gold[full]], names[logits.argmax(axis=1)[full]]))
+                score += 2 * figures["order F1"]
+            if not full.all():
+                figures["before-or-after accuracy"] = _accuracy(logits, targets, ~full)
+                score += figures["before-or-after accuracy"]
+        for head in ("status", "containment", "anchor"):
+            if head in predictions:
+                logits, targets = predictions[head]
+                if (certain := (targets.wanted > 0).sum(axis=1) == 1).any():
+                    figures[f"{head} accuracy"] = _accuracy(logits, targets, certain)
+        return Verdict(score + 0.5 * figures.get("status accuracy", 0.0), figures, settings)
+
+
+def _accuracy(logits: np.ndarray, targets: Targets, items: np.ndarray) -> float:
+    chosen = np.where(targets.among, logits, -np.inf).argmax(axis=1)
+    return 100 * float((chosen == targets.wanted.argmax(axis=1))[items].mean())
+
+
+def _judge_events(predictions: Predictions) -> tuple[dict[str, float], dict[str, float]]:
+    """Blend the two conventions' heads into the one detector that serves both best."""
+    if EVENT_HEADS[0] not in predictions:
+        return {}, {"event_blend": 0.5, "event_bias": 0.0}
+    logits = [predictions[head][0] for head in EVENT_HEADS]
+    labelled = {
+        convention: predictions[head][1]
+        for convention, head in zip(CONVENTIONS, EVENT_HEADS, strict=True)
+        if predictions[head][1].weights.any()
+    }
+
+    def figures(settings: dict[str, float]) -> dict[str, float]:
+        found = event_logits(logits, settings) >= 0
+        return {
+            f"event F1, {convention} convention": f1(
+                set_counts(np.flatnonzero(t.wanted[:, 1] * t.weights), np.flatnonzero(found * t.weights))
+            )
+            for convention, t in labelled.items()
+        }
+
+    # A head that no document has labels for has learnt nothing.
+    blends = np.linspace(0, 1, 5) if len(labelled) == 2 else [CONVENTIONS.index(next(iter(labelled)))]
+    biases = sorted(np.linspace(-1.5, 1.5, 13), key=abs)
+    grid = [{"event_blend": float(blend), "event_bias": float(bias)} for bias, blend in product(biases, blends)]
+    best = max(grid, key=lambda settings: sum(figures(settings).values()))
+    return figures(best), best
+
+
+class _Labels:
+    """The labels that one window answers for: as at inference, none that an earlier window has read."""
+
+    def __init__(self, window: Window, read_to: int, weight: float) -> None:
+        self._window, self._read_to, self._weight = window, read_to, weight
+        self._spans: dict[Span, int] = {}
+        self._items: defaultdict[str, list[tuple[list[int], list[bool], list[bool], float]]] = defaultdict(list)
+
+    def add(
+        self,
+        head: str,
+        spans: tuple[Span] | Pair,
+        right: Collection[str],
+        among: Collection[str] | None = None,
+        weight: float = 1.0,
+    ) -> None:
+        if all(map(self._window.holds, spans)) and max(spans)[0] >= self._read_to:
+            labels = _HEADS[head].labels
+            indices = [self._spans.setdefault(span, len(self._spans)) for span in spans]
+            wanted, offered = ([label in chosen for label in labels] for chosen in (right, among or labels))
+            self._items[head].append((indices, wanted, offered, weight * self._weight))
+
+    def add_events(self, document: Annotated) -> None:
+        if not document.conventions:
+            return
+        events = [event for event in document.events if self._window.holds(event)]
+        for word in find_words(document.text, self._window.span):
+            if not overlaps(word, document.unsure):
+                # Both heads see every word, so that their blend can be judged on either convention.
+                for convention, head in zip(CONVENTIONS, EVENT_HEADS, strict=True):
+                    label = _NO_YES[overlaps(word, events)]
+                    self.add(head, (word,), [label], weight=float(convention in document.conventions))
+
+    def add_anchors(self, document: Annotated) -> None:
+        """Where a time expression is linked to events of its sentence, the others there are not."""
+        starts = [piece.span[0] for piece in self._window.pieces]
+        events = [event for event in document.events if self._window.holds(event)]
+        for time in ((t.start, t.end) for t in document.times if self._window.holds((t.start, t.end))):
+            near = [e for e in events if bisect_right(starts, e[0]) == bisect_right(starts, time[0])]
+            if any((event, time) in document.anchors for event in near):
+                for event in near:
+                    self.add("anchor", (event, time), [_NO_YES[(event, time) in document.anchors]])
+
+    def example(self) -> Example | None:
+        targets = {}
+        for head, items in self._items.items():
+            spans, wanted, among, weights = zip(*items, strict=True)
+            targets[head] = Targets(
+                np.array(spans), np.array(wanted, np.float32), np.array(among), np.array(weights, np.float32)
+            )
+        return Example(self._window.ids, self._window.rows(list(self._spans)), targets) if targets else None

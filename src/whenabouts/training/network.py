@@ -1,0 +1,130 @@
+"""The trainable model: an encoder from transformers, cut into trunk and tower, with heads on top."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from peft import LoraConfig, inject_adapter_in_model
+from torch import Tensor, nn
+from torch.nn import functional
+from transformers import AutoModel
+from transformers.utils import logging as transformers_logging
+
+from whenabouts.model import encoder
+from whenabouts.model.folder import AdapterSpec, HeadSpec
+from whenabouts.model.heads import DISTANCES, distances, pooling
+from whenabouts.training.examples import Batch
+
+
+class SpanHead(nn.Module):
+    def __init__(self, hidden: int, spec: HeadSpec) -> None:
+        super().__init__()
+        self.project = nn.Linear(hidden, spec.width) if spec.width else None
+        self.output = nn.Linear(spec.width or hidden, len(spec.labels))
+
+    def forward(self, vectors: Tensor, rows: np.ndarray, spans: np.ndarray) -> Tensor:
+        chosen = vectors[spans[:, 0]]
+        return self.output(chosen if self.project is None else self.project(chosen).relu())
+
+
+class PairHead(nn.Module):
+    """An MLP on [x, y, x*y] and the distance between the two spans."""
+
+    def __init__(self, hidden: int, spec: HeadSpec) -> None:
+        super().__init__()
+        self.project = nn.Linear(hidden, spec.width)
+        self.first, self.second, self.both = (nn.Linear(spec.width, spec.width) for _ in range(3))
+        self.distance = nn.Embedding(DISTANCES, spec.width)
+        nn.init.zeros_(self.distance.weight)
+        self.output = nn.Linear(spec.width, len(spec.labels))
+
+    def forward(self, vectors: Tensor, rows: np.ndarray, spans: np.ndarray) -> Tensor:
+        projected = self.project(vectors)
+        first, second = projected[spans[:, 0]], projected[spans[:, 1]]
+        apart = self.distance(torch.as_tensor(distances(rows, spans), device=vectors.device))
+        return self.output((self.first(first) + self.second(second) + self.both(first * second) + apart).relu())
+
+
+class Network(nn.Module):
+    """Sequences are packed end to end, so no work goes into padding."""
+
+    def __init__(
+        self, folder: Path, trunk_layers: int, adapter: AdapterSpec, heads: Mapping[str, HeadSpec], dropout: float
+    ) -> None:
+        super().__init__()
+        self.architecture = encoder.Architecture.read(folder / encoder.CONFIG)
+        self.trunk_layers = trunk_layers
+        # It would list the language-model head's weights as unused, on every run.
+        transformers_logging.set_verbosity_error()
+        transformers_logging.disable_progress_bar()
+        pretrained = AutoModel.from_pretrained(
+            folder, add_pooling_layer=False, use_safetensors=True, dtype=torch.float32, hidden_dropout_prob=dropout
+        ).requires_grad_(False)
+        self.embeddings, self.encoder = pretrained.embeddings, pretrained.encoder
+        for layer in self.encoder.layer[trunk_layers:]:
+            if adapter.kind == "lora":
+                targets = ["query", "key", "value", "dense"]
+                inject_adapter_in_model(
+                    LoraConfig(r=adapter.rank, lora_alpha=adapter.alpha, target_modules=targets), layer
+                )
+            elif adapter.kind == "full":
+                layer.requires_grad_(True)
+        self.embeddings.requires_grad_(adapter.kind == "full" and trunk_layers == 0)
+        self._tower = range(trunk_layers, trunk_layers if adapter.kind == "none" else self.architecture.layers)
+        self.dropout = nn.Dropout(dropout)
+        self.heads = nn.ModuleDict(
+            {
+                name: (SpanHead if spec.kind == "span" else PairHead)(self.architecture.hidden, spec)
+                for name, spec in heads.items()
+            }
+        )
+
+    def trained(self) -> dict[str, nn.Parameter]:
+        """The parameters that training changes, under the names that a tower's file gives them."""
+        return {name.replace(".default", ""): p for name, p in self.named_parameters() if p.requires_grad}
+
+    def trunk(self, sequences: Sequence[np.ndarray]) -> Tensor:
+        """[tokens, hidden]: the embeddings and the frozen layers."""
+        device, lengths = self.embeddings.word_embeddings.weight.device, [len(ids) for ids in sequences]
+        ids = torch.as_tensor(np.concatenate(sequences), device=device)[None]
+        positions = torch.cat([torch.arange(length) for length in lengths]) + self.architecture.first_position
+        hidden = self.embeddings(
+            input_ids=ids, position_ids=positions.to(device)[None], token_type_ids=torch.zeros_like(ids)
+        )[0]
+        for layer in self.encoder.layer[: self.trunk_layers]:
+            hidden = self._layer(layer, hidden, lengths, None)
+        return hidden
+
+    def forward(self, batch: Batch, hidden: Tensor | None = None) -> dict[str, Tensor]:
+        """Each head's [items, labels] logits. `hidden` is the trunk's output, where that was cached."""
+        hidden = self.trunk(batch.sequences) if hidden is None else hidden
+        lengths = [len(ids) for ids in batch.sequences]
+        means = pooling(batch.rows, sum(lengths))
+        needed = np.flatnonzero(means.any(axis=0))
+        for index in self._tower:
+            hidden = self._layer(self.encoder.layer[index], hidden, lengths, needed if index == self._tower[-1] else None)
+        if not self._tower:
+            hidden = hidden[needed]
+        vectors = self.dropout(torch.as_tensor(means[:, needed]).to(hidden) @ hidden)
+        return {head: self.heads[head](vectors, batch.rows, targets.spans) for head, targets in batch.targets.items()}
+
+    def _layer(self, layer: Any, hidden: Tensor, lengths: list[int], only: np.ndarray | None) -> Tensor:
+        """One transformer layer. With `only`, the output has just those tokens, at a fraction of the cost."""
+        asking = hidden if only is None else hidden[only]
+        counts = lengths if only is None else np.diff(np.searchsorted(only, np.cumsum([0, *lengths]))).tolist()
+        attention, heads = layer.attention.self, self.architecture.heads
+
+        def split(values: Tensor, sizes: list[int]) -> Sequence[Tensor]:
+            return values.unflatten(1, (heads, -1)).transpose(0, 1)[None].split(sizes, dim=2)
+
+        parts = zip(
+            split(attention.query(asking), counts),
+            split(attention.key(hidden), lengths),
+            split(attention.value(hidden), lengths),
+            strict=True,
+        )
+        context = torch.cat([functional.scaled_dot_product_attention(*part) for part in parts], dim=2)
+        attended = layer.attention.output(context[0].transpose(0, 1).flatten(1), asking)
+        return layer.output(layer.intermediate(attended), attended)

@@ -1,0 +1,107 @@
+"""Recipes: TOML files that say what to train, on what, and how. docs/training.md lists the keys."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, ValidationError, model_validator
+
+from whenabouts.corpora.splits import HELD_OUT
+from whenabouts.errors import RecipeError, describe
+from whenabouts.model.folder import AdapterSpec, Strict
+from whenabouts.text.decoding import read_text
+
+
+class Encoder(Strict):
+    name: str
+    revision: str | None = None
+    trunk_layers: int = Field(ge=0)
+    window_tokens: int = Field(192, ge=8)
+
+
+class Start(Strict):
+    """An existing model. The new one has its encoder and keeps its other towers."""
+
+    model: str
+    #: The tower whose adapter and heads training starts from; without it, they start afresh.
+    tower: str | None = None
+
+
+class Training(Strict):
+    epochs: int = Field(3, ge=1)
+    learning_rate: float = Field(5e-4, gt=0)
+    head_learning_rate: float | None = Field(None, gt=0)
+    weight_decay: float = Field(0.01, ge=0)
+    warmup: float = Field(0.06, ge=0, le=1)
+    dropout: float = Field(0.1, ge=0, lt=1)
+    batch_tokens: int = Field(768, ge=1)
+    precision: Literal["no", "fp16", "bf16"] = "no"
+    held_out: float = Field(HELD_OUT, gt=0, lt=1)
+    checkpoint_seconds: float = Field(120, ge=0)
+
+
+class Source(Strict):
+    """A public corpus by its name, or a file of the user's."""
+
+    corpus: str | None = None
+    path: Path | None = None
+    weight: float = Field(1, gt=0)
+    #: The share of the documents that is used at all. Each one used costs a pass through the trunk.
+    share: float = Field(1, gt=0, le=1)
+    #: The share of the examples that each epoch draws.
+    per_epoch: float = Field(1, gt=0, le=1)
+    #: Whether its held-out documents count when the best epoch is picked.
+    select: bool = True
+
+    @model_validator(mode="after")
+    def _names_one_source(self) -> "Source":
+        if (self.corpus is None) == (self.path is None):
+            raise ValueError("give either corpus or path")
+        return self
+
+
+class Recipe(Strict):
+    format: Literal[1] = 1
+    task: str
+    output: Path
+    seed: int = Field(1, ge=0)
+    encoder: Encoder | None = None
+    start: Start | None = None
+    adapter: AdapterSpec = AdapterSpec()
+    training: Training = Training()
+    #: Checked by the task, which knows their keys.
+    options: dict[str, Any] = {}
+    data: list[Source] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _names_one_encoder(self) -> "Recipe":
+        if (self.encoder is None) == (self.start is None):
+            raise ValueError("give either [encoder] or [start], whose model brings its own encoder")
+        return self
+
+
+def read_recipe(path: Path, overrides: list[str] | None = None) -> Recipe:
+    """Read a recipe. Each override is `key=value` or `table.key=value`."""
+    try:
+        raw = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise RecipeError(f"{path} is not valid TOML: {error}.") from error
+    for override in overrides or []:
+        _apply(raw, override)
+    try:
+        return Recipe.model_validate(raw)
+    except ValidationError as error:
+        raise RecipeError(f"{path}: {describe(error.errors())} docs/training.md lists the keys.") from error
+
+
+def _apply(raw: dict[str, Any], override: str) -> None:
+    key, equals, text = override.partition("=")
+    *tables, last = key.strip().split(".")
+    for table in tables:
+        raw = raw.setdefault(table, {}) if isinstance(raw, dict) else raw
+    if not equals or not isinstance(raw, dict):
+        raise RecipeError(f"Cannot apply {override!r}: write key=value or table.key=value.")
+    try:
+        raw[last] = tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        raw[last] = text

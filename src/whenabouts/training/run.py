@@ -1,0 +1,185 @@
+"""Carrying out a recipe, from its data to a model folder."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs
+
+from whenabouts.corpora.credits import CREDITS
+from whenabouts.corpora.location import data_folder
+from whenabouts.errors import DataError, RecipeError, unknown
+from whenabouts.files import sha256
+from whenabouts.model import encoder
+from whenabouts.model.cache import fingerprint
+from whenabouts.model.folder import (
+    CARD,
+    CONFIG,
+    EncoderSpec,
+    ModelConfig,
+    ModelFolder,
+    Provenance,
+    TowerSpec,
+    open_model,
+    tower_file,
+)
+from whenabouts.model.tokens import Tokenizer
+from whenabouts.training.activations import Activations
+from whenabouts.training.checkpoint import Checkpoint
+from whenabouts.training.examples import Example, Pool
+from whenabouts.training.export import export
+from whenabouts.training.loop import Loop
+from whenabouts.training.narrative import Narrative
+from whenabouts.training.network import Network
+from whenabouts.training.recipe import Recipe
+from whenabouts.training.task import Reading, Task, Verdict
+
+_log = logging.getLogger(__name__)
+_TASKS: dict[str, type[Task]] = {"narrative": Narrative}
+_PROBES = 6
+
+
+def train(recipe: Recipe, *, data: Path | None = None, sample: float = 1.0, restart: bool = False) -> Verdict | None:
+    """Train a tower and write `recipe.output`, resuming from the checkpoint beside it if there is one.
+
+    `sample` is the share of the data to use. The result is the best epoch's, or None in a process other
+    than the first.
+    """
+    if recipe.task not in _TASKS:
+        raise RecipeError(unknown("task", recipe.task, _TASKS))
+    task = _TASKS[recipe.task](recipe)
+    output = recipe.output.resolve()
+    _check_output(output)
+    accelerator = Accelerator(
+        mixed_precision=recipe.training.precision,
+        # A batch need not have labels for every head.
+        kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
+    )
+    start = open_model(recipe.start.model) if recipe.start else None
+    config, files = (start.config, encoder.verified_encoder(start.config.encoder)) if start else _new_model(recipe)
+    architecture = encoder.Architecture.read(files / encoder.CONFIG)
+    _check_layers(recipe, config.encoder.trunk_layers, architecture.layers)
+
+    tokenizer = Tokenizer(files / encoder.TOKENIZER, architecture.longest)
+    reading = Reading(data_folder(data), tokenizer, config.window_tokens, recipe.training.held_out, sample)
+    pools, held_out = _read(recipe, task, reading)
+    everything = [*(example for pool in pools for example in pool.examples), *held_out]
+
+    torch.manual_seed(recipe.seed)
+    network = Network(files, config.encoder.trunk_layers, recipe.adapter, task.heads, recipe.training.dropout)
+    origin = start.tower(recipe.start.tower) if start and recipe.start and recipe.start.tower else None
+    if start and origin:
+        _continue_from(start, recipe, task, network)
+    activations = Activations(config.encoder) if config.encoder.trunk_layers else None
+    loop = Loop(recipe, task, network, accelerator, activations)
+    if activations:
+        activations.fill(network, (e.ids for e in everything), accelerator.process_index, accelerator.num_processes)
+        accelerator.wait_for_everyone()
+        activations.refresh()
+
+    settings = recipe.model_dump(mode="json", exclude={"output": True, "training": {"checkpoint_seconds"}})
+    identity = fingerprint(settings, config.encoder.checksums, origin and origin.sha256, _digest(everything))
+    checkpoint = Checkpoint(output.with_name(f"{output.name}.checkpoint"), identity)
+    if restart:
+        checkpoint.path.unlink(missing_ok=True)
+        accelerator.wait_for_everyone()
+    state = loop.run(pools, held_out, checkpoint)
+    accelerator.end_training()
+    if not accelerator.is_main_process or state.best is None:
+        return None
+
+    for name, parameter in network.trained().items():
+        parameter.data.copy_(state.best_weights[name])
+    credits = {**(origin.provenance.data if origin else {}), **_credits(recipe)}
+    tower = TowerSpec(
+        sha256="",
+        adapter=recipe.adapter,
+        heads=dict(task.heads),
+        settings=state.best.settings,
+        provenance=Provenance(data=credits, held_out={k: round(v, 3) for k, v in state.best.figures.items()}),
+    )
+    export(network, task.tower, tower, config, start, held_out[:: -(-len(held_out) // _PROBES)], output)
+    return state.best
+
+
+def _check_output(output: Path) -> None:
+    """Export replaces the whole folder, so it must hold nothing but an earlier model."""
+    if not output.exists() or (output.is_dir() and not any(output.iterdir())):
+        return
+    if (output / CONFIG).is_file():
+        known = {output / CONFIG, output / CARD, *(tower_file(output, t) for t in open_model(output).config.towers)}
+        if set(output.iterdir()) <= known:
+            return
+    raise RecipeError(f"The output {output} holds files that are not a whenabouts model. Choose another folder.")
+
+
+def _check_layers(recipe: Recipe, trunk: int, layers: int) -> None:
+    if recipe.adapter.kind == "none":
+        if not 1 <= trunk <= layers:
+            raise RecipeError(f'An adapter of kind "none" needs trunk_layers from 1 to {layers}, not {trunk}.')
+    elif trunk >= layers:
+        raise RecipeError(f"trunk_layers is {trunk}, which leaves none of the encoder's {layers} layers to adapt.")
+
+
+def _new_model(recipe: Recipe) -> tuple[ModelConfig, Path]:
+    assert recipe.encoder
+    name, revision = recipe.encoder.name, recipe.encoder.revision
+    files = encoder.locate_encoder(name, revision)
+    if Path(name).is_dir():
+        name = str(files.resolve())
+    else:
+        revision = files.name  # The hub's cache names the folder for the commit.
+    spec = EncoderSpec(
+        name=name,
+        revision=revision,
+        checksums={file: sha256(files / file) for file in encoder.FILES},
+        trunk_layers=recipe.encoder.trunk_layers,
+    )
+    return ModelConfig(encoder=spec, window_tokens=recipe.encoder.window_tokens, towers={}), files
+
+
+def _read(recipe: Recipe, task: Task, reading: Reading) -> tuple[list[Pool], list[Example]]:
+    pools, held_out = [], []
+    for source in recipe.data:
+        training, held = task.examples(source, reading)
+        tokens = sum(len(example.ids) for example in training)
+        _log.info(f"{source.corpus or source.path}: {len(training):,} examples, {tokens:,} tokens; {len(held):,} held out")
+        pools.append(Pool(training, source.per_epoch))
+        held_out += held if source.select else []
+    if not held_out or not any(pool.examples for pool in pools):
+        raise DataError(
+            "Training needs documents to learn from and others to hold out, and one side is empty. "
+            "Add documents, use a larger sample, or change training.held_out."
+        )
+    return pools, held_out
+
+
+def _continue_from(start: ModelFolder, recipe: Recipe, task: Task, network: Network) -> None:
+    """Copy the starting tower's adapter, and those of its heads that the task has too."""
+    assert recipe.start and recipe.start.tower
+    origin = start.tower(recipe.start.tower)
+    if origin.adapter != recipe.adapter:
+        raise RecipeError(f"[adapter] must be that of the tower that training starts from: {origin.adapter}.")
+    weights = start.weights(recipe.start.tower)
+    for name, parameter in network.trained().items():
+        part, head, *_ = name.split(".")
+        if part != "heads" or origin.heads.get(head) == task.heads[head]:
+            parameter.data.copy_(torch.from_numpy(weights[name]))
+
+
+def _digest(examples: Sequence[Example]) -> str:
+    digest = hashlib.sha256()
+    for example in examples:
+        digest.update(example.ids.tobytes() + example.rows.tobytes())
+        for _, targets in sorted(example.targets.items()):
+            digest.update(targets.spans.tobytes() + (targets.wanted > 0).tobytes())
+    return digest.hexdigest()
+
+
+def _credits(recipe: Recipe) -> dict[str, str]:
+    return {
+        source.corpus or Path(source.path or "").name: CREDITS.get(source.corpus or "", "The trainer's own file.")
+        for source in recipe.data
+    }

@@ -1,0 +1,78 @@
+"""What a kind of training supplies to the one loop."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from pydantic import ValidationError
+from torch import Tensor
+
+from whenabouts.corpora.splits import falls_within, is_held_out
+from whenabouts.errors import RecipeError, describe
+from whenabouts.model.folder import HeadSpec, Strict
+from whenabouts.model.tokens import Tokenizer
+from whenabouts.training.examples import Batch, Example, Targets
+from whenabouts.training.recipe import Recipe, Source
+
+_Options = TypeVar("_Options", bound=Strict)
+
+#: For each head, its logits on the held-out examples, and their labels.
+Predictions = Mapping[str, tuple[np.ndarray, Targets]]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """How an epoch did on the held-out documents. The epoch with the highest `score` is exported."""
+
+    score: float
+    figures: dict[str, float]
+    settings: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a task needs to turn a source into examples."""
+
+    data: Path
+    tokenizer: Tokenizer
+    window_tokens: int
+    held_out: float
+    #: Scales every source's share, for a quick trial.
+    sample: float
+
+    def uses(self, source: Source, document: str) -> bool:
+        return falls_within(document, source.share * self.sample, "used")
+
+    def holds_out(self, document: str) -> bool:
+        return is_held_out(document, self.held_out)
+
+
+class Task(ABC):
+    #: The name of the tower that the task trains.
+    tower: str
+    heads: Mapping[str, HeadSpec]
+
+    @abstractmethod
+    def __init__(self, recipe: Recipe) -> None: ...
+
+    @abstractmethod
+    def examples(self, source: Source, reading: Reading) -> tuple[list[Example], list[Example]]:
+        """A source's training examples and its held-out ones."""
+
+    @abstractmethod
+    def loss(self, logits: Mapping[str, Tensor], part: Batch, whole: Batch) -> Tensor:
+        """What `part` adds to the loss of `whole`. With several processes, each has a part of the batch."""
+
+    @abstractmethod
+    def judge(self, predictions: Predictions) -> Verdict: ...
+
+
+def read_options(recipe: Recipe, shape: type[_Options]) -> _Options:
+    try:
+        return shape.model_validate(recipe.options)
+    except ValidationError as error:
+        keys = ", ".join(shape.model_fields) or "none"
+        raise RecipeError(f"[options]: {describe(error.errors())} This task's keys: {keys}.") from error
