@@ -104,6 +104,15 @@ def test_zones_are_compared_as_instants(arranged):
     assert story(arranged("[a] at {x|2024-02-12T09:00-05:00}. [b] at {y|2024-02-12T13:00Z}.")) == "b a"
 
 
+def test_a_bracketed_zone_places_the_local_times(arranged):
+    doc = arranged(
+        "[a] at {20:30|2019-08-19T20:30} ({0030 UTC|2019-08-19T00:30Z}). "
+        "[b] at {2300 UTC|2019-08-19T23:00Z}. [c] at {18:00|2019-08-19T18:00}."
+    )
+    assert story(doc) == "c b a"
+    assert (doc.events[0].when.earliest, doc.warnings) == ("2019-08-19T20:30", ())
+
+
 def test_a_chain_mixes_relations_and_dates(arranged):
     doc = arranged("[a] [b] in {1988|1988}. [c] in {2020|2020} [d].", "e1 before e2 .8", "e3 equal e4 .7")
     found = doc.relation("e4", "e1")

@@ -30,6 +30,9 @@ def test_a_length_is_kept(arranged, text):
         "{Three days|P3D} later he [died].",
         "A {three-day|P3D}-old calf [died].",
         "It was [postponed] for {three days|P3D}.",
+        "They [declared] {three days|P3D} of mourning.",
+        "A {three-day|P3D} deadline [issued] in May.",
+        "The goal for the {three-day|P3D} strike was to [win].",
         "He was [sentenced] to {three days|P3D}.",
     ],
 )

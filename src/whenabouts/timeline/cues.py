@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from whenabouts.doc import Event, Time
-from whenabouts.timeline.wording import REACH, between, ending, lead_in
+from whenabouts.timeline.wording import REACH, between, ending, is_noun_group, lead_in
 
 
 class Cue(enum.Enum):
@@ -37,6 +37,9 @@ _MODS = {
     "AFTER": Cue.NOT_BEFORE, "ON_OR_AFTER": Cue.NOT_BEFORE,
 }  # fmt: skip
 _PART_OF = re.compile(r"\b(?:(?:start|beginning|middle|end)\s+of|early|mid|late)[\s-]+(?:the\s+)?$", re.I)
+_POSSESSIVE = re.compile(r"['’]s\b")
+_DETERMINER = re.compile(r"\b(?:the|an?|his|her|its|their|our|\w+['’]s)\s+$", re.I)
+_NEXT_WORD = re.compile(r"\s+\w")
 _UNTIL = ending("until|till|til")
 _NEGATED = re.compile(r"(?: not|n't| never| cannot)(?: (?:be|been|\w+ly))*$")
 _FOR_A_SLOT = ending(f"({_SCHEDULED})(?: \\w+)? for")
@@ -80,14 +83,17 @@ class CueReader:
         lead, partner = self._leads[time.id], self._partner.get(time.id)
         if partner and partner.start < time.start:
             return Cue.NOTHING if self.cue(event, partner) is Cue.NOTHING else Cue.NOT_AFTER
+        is_attribute = self.is_attribute(time)
+        if is_attribute and time.end <= event.start and is_noun_group(between(self._text, time, event)):
+            return Cue.WITHIN  # In "after Monday's fire", the "after" is about some other event.
         if _UNTIL.search(lead) and self._is_denied_until(event, lead):
             return Cue.WITHIN
         for pattern, cue in _LEADS:
             if pattern.search(lead):
-                # "Before the end of May" does not mean before the second half of May.
+                # "Before the end of May" and "before May's vote" may both be in May.
                 loosened = {Cue.BEFORE: Cue.NOT_AFTER, Cue.AFTER: Cue.NOT_BEFORE}
                 is_part = time.mod or _PART_OF.search(self._text, max(0, time.start - REACH), time.start)
-                return loosened.get(cue, cue) if is_part else cue
+                return loosened.get(cue, cue) if is_part or is_attribute else cue
         if lead.endswith(" for"):  # "A vote set for Friday" dates the vote; "results for 2023" dates nothing.
             slot = _FOR_A_SLOT.search(lead)
             return Cue.WITHIN if slot and slot[1] != event.text.lower() else Cue.NOTHING
@@ -103,6 +109,13 @@ class CueReader:
     def names_a_beginning(self, time: Time) -> bool:
         """Whether the wording is that of a start, as in "since Monday", not of a moment in passing."""
         return self._leads[time.id].endswith((" since", " from", " starting", " beginning"))
+
+    def is_attribute(self, time: Time) -> bool:
+        """Whether the expression belongs to a noun, as in "Monday's fire" or "the 2020 election"."""
+        if _POSSESSIVE.match(self._text, time.end):
+            return True
+        has_determiner = _DETERMINER.search(self._text, max(0, time.start - REACH), time.start)
+        return bool(has_determiner and _NEXT_WORD.match(self._text, time.end))
 
     def _is_denied_until(self, event: Event, lead: str) -> bool:
         """Both "did not open until May" and "not until May did it open" date the opening."""

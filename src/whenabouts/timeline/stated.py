@@ -1,6 +1,7 @@
 """The window that its own time expressions give to the start of each event."""
 
 import bisect
+import itertools
 import math
 import re
 from collections.abc import Sequence
@@ -13,9 +14,14 @@ from whenabouts.errors import InputError
 from whenabouts.timeline.clocks import clock_runs
 from whenabouts.timeline.cues import Cue, CueReader
 from whenabouts.timeline.wording import between, distance
-from whenabouts.timex.values import DAY, Interval, interval, time_of_day
+from whenabouts.timex.values import DAY, HOUR, Interval, interval, time_of_day
 
 _LIST_JOINT = re.compile(r"(?:,|(?:, )?(?:and|or|&)(?: again| then)?)(?: (?:on|in|at))?(?: the)?")
+# Words that may stand between an event and two dates that plainly both belong to it.
+_ONE_CLAUSE = re.compile(
+    r"(?:(?!(?:and|but|or|that|which|who|when|while|after|before|than|of|according)\b)[\w',(–—-]++ ?){0,5}$"
+)
+_WESTERNMOST = 10 * HOUR
 _SIDES = {"PAST_REF": "finished", "PRESENT_REF": "ongoing", "FUTURE_REF": "future"}
 
 
@@ -69,8 +75,8 @@ class Stated:
 class DateReader:
     """Reads the stated dates of one document onto one clock.
 
-    That clock is in `zone`: the first zone that the text states, or else that of the reference date.
-    Values without a zone are taken to be on it already.
+    That clock is in `zone`: the one that "19:00 (17:00 UTC)" implies, or else the first that the text
+    states, or else that of the reference date. Values without a zone are taken to be on it already.
     """
 
     def __init__(self, doc: Doc) -> None:
@@ -82,7 +88,8 @@ class DateReader:
         self._spans = {time.id: span for time in dates if (span := interval(time.value, time.mod))}
         reference = None if doc.date is None else _reference(doc.date)
         spans = [*self._spans.values(), *filter(None, [reference])]
-        self.zone = next((span.offset for span in spans if span.offset is not None), None)
+        zones = [*self._merge_twins(dates), *(span.offset for span in spans)]
+        self.zone = next((zone for zone in zones if zone is not None), None)
         self.reference = self._window(reference, Cue.WITHIN, ("date",)) if reference else None
 
     def read(self, event: Event, tied: Sequence[Time]) -> Stated:
@@ -106,6 +113,21 @@ class DateReader:
             placed, clash = self._combine(event, readings)
         anchor = None if placed == OPEN else _anchor(event, axis, placed)
         return Stated(window, anchor, side, side_because, clash)
+
+    def _merge_twins(self, dates: Sequence[Time]) -> list[int]:
+        """Read "19:00 (17:00 UTC)" as one time, the local one, and return the zones that such pairs imply."""
+        zones = []
+        for first, second in itertools.pairwise(dates):
+            if between(self._text, first, second) not in ("(", "local time (", "local ("):
+                continue
+            for local, twin in ((first, second), (second, first)):
+                here, there = self._spans.get(local.id), self._spans.get(twin.id)
+                if here and there and here.clock and here.offset is None and there.offset is not None:
+                    # Only the clocks are compared: the bracketed time seldom states its own day.
+                    ahead = int(here.start - there.start) + there.offset
+                    zones.append((ahead + _WESTERNMOST) % DAY - _WESTERNMOST)
+                    self._spans[twin.id] = here
+        return zones
 
     def _on_calendar(self, event: Event, times: Sequence[Time]) -> list[tuple[Time, Window]]:
         spans = {time: self._spans[time.id] for time in times if time.id in self._spans}
@@ -182,7 +204,16 @@ class DateReader:
             return False  # "From 22:00 to 02:00" passes midnight.
         if all(clocks) and not all(clock and clock.clock for clock in clocks):
             return False  # A part of the day has no sharp edges.
-        first, last = min(a.start, b.start, event.start), max(a.start, b.start, event.start)
+        if len({clock.offset is None for clock in clocks if clock}) > 1:
+            return False  # The zone of one of them is a guess.
+        if self._cues.is_attribute(a) or self._cues.is_attribute(b):
+            return False  # In "announced his 2020 candidacy in 2013", one date is the noun's.
+        parts: list[Time | Event] = [a, b, event]
+        parts.sort(key=lambda part: part.start)
+        gaps = [between(self._text, *pair) for pair in itertools.pairwise(parts)]
+        if not all(gap is not None and _ONE_CLAUSE.match(gap) for gap in gaps):
+            return False
+        first, last = parts[0].start, parts[-1].start
         return bisect.bisect_right(self._starts, last) - bisect.bisect_left(self._starts, first) == 1
 
 

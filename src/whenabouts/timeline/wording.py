@@ -12,6 +12,9 @@ _FILLERS = re.compile(
     r"(?: (?:the|an?|about|around|approximately|roughly|nearly|almost|some|sometime|just|only|another|further"
     r"|early|late|mid|-|~|at least|at most|(?:more|less) than|(?:start|beginning|middle|end) of))+$"
 )
+_OUTSIDE_NOUN_GROUP = re.compile(
+    r"[,.;:]|\b(?:the|an?|and|or|but|to|in|on|at|for|he|she|it|they|we|i|you|was|were|had|has|will)\b"
+)
 
 
 def words(text: str) -> list[str]:
@@ -33,6 +36,11 @@ def between(text: str, a: Time | Event, b: Time | Event) -> str | None:
     """The words between two items, joined by spaces; None if they are far apart."""
     start, end = min(a.end, b.end), max(a.start, b.start)
     return " ".join(words(text[start:end])) if end - start <= REACH else None
+
+
+def is_noun_group(gap: str | None) -> bool:
+    """Whether the words between an expression and a later event could all be modifiers of that event."""
+    return gap is not None and len(gap.split()) <= 3 and not _OUTSIDE_NOUN_GROUP.search(gap)
 
 
 def distance(a: Time | Event, b: Time | Event) -> int:
