@@ -55,6 +55,7 @@ def test_a_phrase_labels_its_event(sentence, event, dimension, value):
         "Nobody spoke for an hour.",
         "He never runs on Mondays.",
         "He left two years ago.",
+        "She went to work one day.",
         "The town is named after a king.",
         "While Tom likes tea, Ann prefers coffee.",
     ],

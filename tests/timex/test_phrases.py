@@ -40,6 +40,8 @@ from whenabouts.timex.phrases import remove_time_phrases
         ("The meeting is on Monday.", "The meeting is then."),
         ("But on Friday, it rained all day long.", "But it rained."),
         ("on monday we left", "we left"),
+        ("They hold the annual May parade.", "They hold the parade."),
+        ("He ruled in the period 1829–1900.", "He ruled in the period."),
         ("", ""),
     ],
 )

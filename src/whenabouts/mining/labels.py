@@ -33,6 +33,7 @@ _TIMES = re.compile(
 _PER = re.compile(r"\s(?=(?:an?|per|each|every)\s\S+$|\w+ly$)")
 _CLOCK = re.compile(r"\b(\d\d?)(?::\d\d)?\s?([ap])\.?m\b", re.IGNORECASE)
 _YEAR_RANGE = re.compile(r"(\d{4})(?: to | until |[-–])(\d{4})\b")
+_MEASURING = re.compile(r"took|tak|last", re.IGNORECASE)
 _CONNECTIVE = re.compile(rf"\b(?:{'|'.join(CONNECTIVES)})\b", re.IGNORECASE)
 #: Verbs whose bare object is a length of time. Others need "for".
 LENGTH_VERBS = re.compile(
@@ -139,6 +140,8 @@ def _duration(sentence: str, phrase: TimePhrase, text: str) -> float | None:
     if preposition == "for":
         is_gap = _RECORD.search(sentence, max(0, phrase.start - 25), phrase.start)
         return None if is_gap else length_in_seconds(text)
+    if words in (("one", "day"), ("one", "night")) and not (governed and _MEASURING.match(governed[0])):
+        return None  # "She went to work one day" says when.
     seconds = length_in_seconds(text)
     # A recipe's "cook 5 minutes" has neither "for" nor a telling verb.
     return seconds if governed or (seconds and seconds < _DAY and not preposition) else None

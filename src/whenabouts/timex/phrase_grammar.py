@@ -201,7 +201,8 @@ def _is_look_alike(match: re.Match[str], kind: str, tokens: list[str], attributi
     if kind == "year":
         bracketed = tokens[first - 1 : first] == ["("] and tokens[last : last + 1] == [")"]
         counts = preposition not in ("in", "since", "until", "during") and _COUNTED_NOUN.match(codes, last)
-        return not (attributive or bracketed or (preposition and not counts))
+        is_range = last - match.start(kind) == 3 and codes[last - 1] == _CODES["YEAR"]
+        return not (attributive or bracketed or is_range or (preposition and not counts))
     if kind == "amount" and last - match.start(kind) == 1:
         governed = _BEFORE_BARE_PLURAL.match(before) or _AFTER_BARE_PLURAL.match(codes, last)
         return attributive or preposition in ("of", "to", "on") or not (preposition or governed)
@@ -217,18 +218,22 @@ def find_time_phrases(sentence: str) -> list[TimePhrase]:
     if not _CUE.search(codes):
         return []
     spans = [token.span() for token in _TOKEN.finditer(sentence)]
-    phrases = []
+    phrases, modifier_end = [], 0
     for match in _PHRASE.finditer(codes):
         kind = next(kind for kind in KINDS if match[kind])
         first, last = match.span()
         core = max(first, match.end("preposition"))
-        after_determiner = core == first > 0 and _DETERMINER.match(codes, first - 1)
+        # "The annual May parade" has two modifiers in a row.
+        after_determiner = core == first > 0 and (
+            _DETERMINER.match(codes, first - 1) or first == modifier_end
+        )
         before_word = last < len(tokens) and (tokens[last].isalpha() or "," in tokens[first:last])
         adjective = kind == "compound" or tokens[last - 1].lower() == "annual"
         attributive = bool(match["possessive"] or adjective or (after_determiner and before_word))
         if _is_look_alike(match, kind, tokens, attributive):
             continue
-        first = core if attributive else first
+        if attributive:
+            first, modifier_end = core, last
         phrases.append(
             TimePhrase(
                 start=spans[first][0],
