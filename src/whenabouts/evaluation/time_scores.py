@@ -76,7 +76,7 @@ def count_times(
 
 
 def time_scores(counts: Iterable[TimeCounts]) -> dict[str, float]:
-    """Micro-averaged `strict_f1`, `relaxed_f1`, `type_f1` and `value_f1` in percent; 0 with nothing to score."""
+    """Micro-averaged `strict_f1`, `relaxed_f1`, `type_f1` and `value_f1` in percent (0 if empty)."""
     total = sum(counts, TimeCounts())
     size = total.gold + total.predicted
     return {f"{name}_f1": 200 * getattr(total, name) / size if size else 0.0 for name in MEASURES}

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from whenabouts.timex.lexicon import BELOW_100, DAY_PARTS, STEP, ZONES, read_step, words
-from whenabouts.timex.meanings import Clock, Mention, Point, Shift
+from whenabouts.timex.meanings import Clock, Fixed, Mention, Point, Shift
 from whenabouts.timex.notation import Match, Rules
 from whenabouts.timex.vocabulary import MONTH_NAMES, UNIT_WORDS, WEEKDAY_NAMES, parse_number
 
@@ -89,7 +89,7 @@ def _digital(match: Match) -> Point | None:
         cited = match.beside_name(-1) and match.before() in words(
             "john matthew luke mark genesis psalm romans"
         )
-        if cited or match.before() in words("ratio scale") or match.after() in words("ratio scale odds"):
+        if cited or words("ratio scale odds") & {match.before(), match.before(2), match.after()}:
             return None
         if match.before() in ("in", "of") and match.source().count(":") == 2 and match.source()[1] == ":":
             return None  # A race won in 2:03:59.
@@ -125,7 +125,12 @@ def _military(match: Match) -> Point | None:
 
 @RULES.add("time:(<hour>)")
 def _bare_hour(match: Match) -> Point | None:
-    if match.before() != "at" or match.after() not in _AFTER_HOUR or match.source().startswith("0"):
+    # "At nine she slept" opens a sentence; later in one, "married at nine" could as well be an age.
+    opens = match.before(2) in ("", ".", "#paragraph") and match.after() in words("she he they we i the ,")
+    in_words = match["time"].isalpha() and match["time"] != "one"
+    if match.before() != "at" or not (match.after() in _AFTER_HOUR or (opens and in_words)):
+        return None
+    if match.source().startswith("0"):
         return None
     if match.after() == "on" and not {match.after(2), match.after(3)} & {*WEEKDAY_NAMES, *MONTH_NAMES}:
         return None
@@ -173,6 +178,9 @@ def _hours_sharing_a_half(match: Match) -> list[Mention] | None:
 
 @RULES.add(f"(#day | twelve)? name:(noon | midday | midnight) {_ZONE}?")
 def _noon_or_midnight(match: Match) -> Point | None:
+    in_title = match.before() == "high" or (match.source().istitle() and match.beside_name(1))
+    if in_title and match.after() not in WEEKDAY_NAMES:
+        return None
     if match.source()[0].isdigit() and not match.source().startswith("12"):
         return None
     return _qualified(match, Clock(hour=24 if match["name"] == "midnight" else 12))
@@ -198,8 +206,10 @@ def _tonight(match: Match) -> Point:
 
 
 @RULES.add("(the (early | late)?)? part:(<part>)", "overnight")
-def _part_of_day(match: Match) -> Point | None:
+def _part_of_day(match: Match) -> Point | Fixed | None:
     before = match.before()
+    if match.source().lower() == "night" and before in ("at", "by"):
+        return Fixed("SET", "XXXX-XX-XXTNI")  # A habit, not a night.
     after_day = before in WEEKDAY_NAMES or before in ("yesterday", "tomorrow")
     introduced = before in words("in at by during until on before after around through early late mid")
     if match["part"] and not (after_day or introduced):

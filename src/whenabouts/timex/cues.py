@@ -18,12 +18,13 @@ _RANGE_LINK = re.compile(r"\s*(?:[-–—‐‑]|to|through|thru|until|till|and)
 _FUTURE_WORDS = words(
     "will shall won't would scheduled slated due payable expected expects expect plans planned intends "
     "upcoming expires expire begins starts opens meets arrives leaves resumes takes effective maturing "
-    "matures deadline could might must please let's"
+    "matures deadline please let's"
 )
 _PAST_WORDS = words(
     "was were had did said told took made came went began left met won lost fell rose held gave got saw "
     "found sent shot broke struck spoke wrote ran became brought bought sold paid led flew drove threw sank "
-    "kept knew stood sat spent caught fought fled woke withdrew wasn't weren't didn't hadn't born been"
+    "kept knew stood sat spent caught fought fled woke withdrew wasn't weren't didn't hadn't born been "
+    "shut hit quit grew froze rang ate slept drank sang felt heard built blew shook stole swore taught"
 )
 _NOT_PAST = words("need speed indeed hundred proceed exceed succeed red bed feed seed")
 _BE = words("is are am be it's we're i'm they're he's she's")
@@ -33,6 +34,9 @@ _PUT_OFF = re.compile(
     r"[^.,;]{0,60}\b(?:to|for|until|till|through)\s+\Z",
     re.IGNORECASE,
 )
+
+
+_AHEAD_OF = re.compile(r"\b(?:ahead of|(?:prepar\w*|ready) for|in advance of|will \w+(?: \w+)?)\s+\Z")
 
 
 def ends_sentence(text: str, start: int, end: int) -> bool:
@@ -52,10 +56,13 @@ def word_before(text: str, mention: Mention) -> str:
 
 
 def tense(text: str, mention: Mention, status: str | None) -> int:
-    """Whether a mention lies in the PAST or the FUTURE: by its event's status, or else by the nearest verb."""
+    """Whether a mention lies in the PAST or the FUTURE: by its event's status, or by the nearest verb."""
     lead = _SENTENCE_END.split(text[max(0, mention.start - _REACH) : mention.start + 1])[-1][:-1]
     if word_before(text, mention) == "since":
         return PAST
+    if text[mention.end : mention.end + 2] in ("'s", "’s") and status != "future":
+        # "Will appeal against Wednesday's ruling": the verb says little about a noun's date.
+        return FUTURE if _AHEAD_OF.search(lead[-40:]) else PAST
     if status == "future" or _PUT_OFF.search(lead[-90:]):
         return FUTURE
     if status == "finished":
@@ -74,7 +81,7 @@ def _tense_of(sentence: list[str], index: int) -> int:
     if (
         word in _FUTURE_WORDS
         or word.endswith("'ll")
-        or (word in ("to", "going") and _BE.intersection(earlier[-1:]))
+        or (word in ("to", "going") and _BE.union(("set", "about")).intersection(earlier[-1:]))
     ):
         return FUTURE
     participle = _BE.intersection(earlier) or earlier[-1:] in (["the"], ["a"], ["an"])

@@ -141,7 +141,8 @@ def _month_and_day(match: Match) -> Point | None:
 
 @RULES.add(
     f"first:(month:(<month>) from:(#day | #nth)) (<to> | and | or) last:(to:(#day | #nth) {_AND_YEAR})",
-    f"first:(from:(#day | #nth)) (<to> | and | or) last:(the? to:(#day | #nth) of? month:(<month>) {_AND_YEAR})",
+    f"first:(from:(#day | #nth)) (<to> | and | or)"
+    f" last:(the? to:(#day | #nth) of? month:(<month>) {_AND_YEAR})",
 )
 def _days_of_one_month(match: Match) -> list[Mention] | None:
     month = month_number(match["month"])
@@ -181,22 +182,30 @@ def _month(match: Match) -> Point | None:
             return None
     elif name not in MONTHS or name in ("may", "march") or name in _ALSO_NAMES:
         linked = match.before() in (*WEAK_PREPOSITIONS, "and", "or", "#dash") or match.after() == "#dash"
-        named = match.beside_name(1) and match.after() not in MONTHS
+        listed = match.before() in ("and", "or") and match.before(2) not in MONTHS
+        named = (match.beside_name(1) and match.after() not in MONTHS) or (listed and _speaks(match))
         if _introduced(match) and match.before() != "on":
             if lower and name in _ALSO_VERBS and match.before() != "in":
                 return None
-        elif lower or named or name not in MONTHS or (not linked and not _stands_as_month(match)):
+        elif lower or named or name not in MONTHS or not (linked or _stands_as_month(match)):
             return None
     return _dated(match, Named(month=month_number(name)))
+
+
+def _speaks(match: Match) -> bool:
+    """Whether the next word is a verb whose subject the match would be."""
+    return match.after().endswith("ed") or match.after() in words("said says asks told thought who")
 
 
 def _stands_as_month(match: Match) -> bool:
     """Whether April, May or March is a month although no preposition says so."""
     if match.before() in ("the", "its", "a", "an", "their"):
         return match.after() not in ("on", "for", "of")
+    if (match["month"], match.after()) in (("march", "on"), ("march", "for")):
+        return False
     if match.after() in ("last", "this", "next"):
         return True
-    speaks = match.after().endswith("ed") or match.after() in words("said says asks and who")
+    speaks = _speaks(match) or match.after() == "and"
     opens = not match.before().isalnum() and match.before() != ","
     return match["month"] != "may" and not (
         match.beside_name(-1) or speaks or (opens and match.after() != "was")
@@ -217,7 +226,9 @@ def _weekday(match: Match) -> Point | None:
             return None
         if not before_date and match.beside_name(1):
             return None
-    elif match.source("weekday").istitle() and match.after() in words("times telegraph herald mirror school"):
+    elif match.after() in words("times telegraph herald mirror school") or (
+        match.beside_name(-1) and match.before() in words("super black bloody cyber")
+    ):
         return None
     return _dated(match, Named(weekday=weekday_number(name)))
 
@@ -247,7 +258,7 @@ def _weekend(match: Match) -> Point | None:
 @RULES.add(f"({STEP} | the (early | late)?)? season:(<season>) (of? year:({YEAR}))?")
 def _season(match: Match) -> Point | None:
     name = match["season"]
-    if not (match["year"] or match["step"] in ("last", "next")):
+    if not (match["year"] or match["step"] in ("last", "next", "this past", "this coming")):
         introduced = _introduced(match) or match.before() in ("by", "over", "for", "through", "of")
         # A fall and a spring are things too, and the Arab Spring is a name.
         if name in ("fall", "spring") and (
@@ -262,7 +273,8 @@ def _season(match: Match) -> Point | None:
 
 
 @RULES.add(
-    "the? (year:(#year) | ago:(year (ago | earlier)))? fiscal? nth:(<ordinal> | final) fiscal? of:(quarter | half)",
+    "the? (year:(#year) | ago:(year (ago | earlier)))?"
+    " fiscal? nth:(<ordinal> | final) fiscal? of:(quarter | half)",
     f"the? fiscal? nth:(<ordinal> | final | last) fiscal? of:(quarter | half) of? fiscal? year:({YEAR})",
     "way:(last | this | next) year #possessive fiscal? nth:(<ordinal> | final) of:(quarter | half)",
 )
@@ -317,6 +329,12 @@ def _year_of_era(match: Match) -> Fixed | Point | None:
     if not year or not match.source("era").isupper():
         return None
     return Fixed("DATE", f"BC{year:04d}") if match["era"].startswith("b") else Point(Named(year=year))
+
+
+@RULES.add("the year year:(#integer)")
+def _early_year(match: Match) -> Point | None:
+    year = int(match.source("year"))
+    return Point(Named(year=year)) if year >= 100 and match.after() not in _MEASURES else None
 
 
 @RULES.add("first:(#year) #dash last:(#year | #day | #integer)")

@@ -15,8 +15,11 @@ _RUN = re.compile(f"[^{UNKNOWN}]+")
 #: No modifier or link between two parts is longer than this many characters.
 _REACH = 40
 
+_BLANK_LINE = re.compile(r"\n\s*\n")
+
 _PART_OF = {
-    "early": "START", "earlier": None, "earlier in": None, "the beginning of": "START", "the start of": "START",
+    "early": "START", "earlier": None, "earlier in": None, "the beginning of": "START",
+    "the start of": "START",
     "early in": "START", "mid": "MID", "the middle of": "MID", "late": "END", "late in": "END", "later": None,
     "later in": None, "the end of": "END",
 }  # fmt: skip
@@ -97,11 +100,11 @@ def _modified(text: str, mention: Mention, floor: int) -> Mention:
     else:
         table = _PART_OF
     lead = _LAST_WORDS.search(text, max(floor, mention.start - _REACH), mention.start)
-    if lead and lead[0].count("\n") < 2:
+    if lead:
         words = list(re.finditer(r"[^\s\-‐‑]+", lead[0]))
         for index, word in enumerate(words):
             phrase = " ".join(later[0].lower() for later in words[index:])
-            if phrase in table:
+            if phrase in table and not _BLANK_LINE.search(lead[0], word.start()):
                 return replace(mention, start=lead.start() + word.start(), mod=table[phrase])
     return mention
 
@@ -111,21 +114,21 @@ def _joined(text: str, left: Mention, right: Mention) -> Mention | None:
     if right.start - left.end > _REACH or not isinstance(right.meaning, Point):
         return None
     gap = text[left.end : right.start]
-    if gap.count("\n") > 1:
+    if _BLANK_LINE.search(gap):
         return None
     link = " ".join(gap.lower().replace(",", " , ").split())
     # In a log, a line that starts with digits starts a new entry.
-    if "\n" in gap and not link and text[right.start].isdigit() and left.meaning != Point(_day(left.meaning)):
+    has_clock = isinstance(left.meaning, Point) and left.meaning.clock is not None
+    if has_clock and "\n" in gap and not link and text[right.start].isdigit():
+        return None
+    # The full stop of "5 a.m." may end the sentence too: "The next day" then starts another.
+    if text[left.end - 1] == "." and text[right.start].isupper() and isinstance(right.meaning.day, Shift):
         return None
     if isinstance(left.meaning, Fixed):
         meaning: Meaning | None = _recurrence(left.meaning, link, right.meaning)
     else:
         meaning = _point(left.meaning, link, right.meaning)
     return Mention(left.start, right.end, meaning, left.mod or right.mod) if meaning else None
-
-
-def _day(meaning: Meaning) -> Day | None:
-    return meaning.day if isinstance(meaning, Point) else None
 
 
 def _recurrence(left: Fixed, link: str, right: Point) -> Fixed | None:
@@ -170,6 +173,8 @@ def _one_clock(left: Clock, right: Clock) -> Clock | None:
     exact, rough = (left, right) if right.hour is None else (right, left)
     if exact.hour is None or rough.hour is not None or rough.part is None:
         return None
+    if rough.part == "NI" and exact.hour < 5 and not exact.twelve_hour:
+        return replace(exact, hour=exact.hour + 24)  # 2 a.m. on Friday night is on Saturday.
     return clocks.in_part(exact, rough.part)
 
 

@@ -20,8 +20,11 @@ from whenabouts.timex.meanings import Fixed, Meaning, Mention, Point, Shift
 from whenabouts.timex.notation import Match, Rules
 from whenabouts.timex.vocabulary import (
     FREQUENCY_ADVERBS,
+    MONTH_NAMES,
+    NUMBER_WORDS,
     SEASON_NAMES,
     UNIT_WORDS,
+    WEEKDAY_NAMES,
     is_vague,
     parse_number,
     parse_ordinal,
@@ -42,7 +45,10 @@ _LENGTH = (
     f" | (, | and)? count2:(<digits> | {BELOW_100}) unit2:(<unit>)"
     f" ((, | and | , and)? count3:(<digits> | {BELOW_100}) unit3:(<unit>))?)? (or so)?"
 )
-_WAY = "way:(ago | later | earlier | before | after | afterwards | afterward | previously | from now | hence)"
+_WAY = (
+    "way:(ago | later | earlier | (before | after) that? | afterwards | afterward | previously"
+    " | from now | hence)"
+)
 
 Amounts = list[tuple[float, str]]
 
@@ -105,7 +111,9 @@ def _is_length(match: Match) -> bool:
     if unit == "second" and not match["way"]:
         return "-" in match.source() and not count.endswith(("twenty", "thirty"))
     if unit in ("quarter", "quarters"):
-        return after != "of" and (bool(match["way"]) or (unit == "quarters" and count != "three"))
+        return after != "of" and (
+            bool(match["way"]) or (unit == "quarters" and (count != "three" or bool(match["lead"])))
+        )
     if unit == "night":
         return count not in ("a", "one", "#year") or match.before() == "for"
     if count == "#year" and not unit.endswith("s"):
@@ -129,7 +137,9 @@ def _distance(match: Match) -> Meaning | list[Mention] | None:
     amounts = _amounts(match)
     if amounts is None:
         return None
-    sign = -1 if way in ("ago", "earlier", "before", "previously") else 1
+    if way.endswith("that") and match.after() in (*UNIT_WORDS, "date", "time", "meeting", "vote"):
+        return None
+    sign = -1 if way.startswith(("ago", "earlier", "before", "previously")) else 1
     from_story = way not in ("ago", "from now", "hence") and not match["whole"]
     if not match["count"] and unit_word == "year":
         amounts = [(1, "year")]
@@ -155,7 +165,7 @@ def _shift(amounts: Amounts, sign: int, from_story: bool, *, quarters: bool = Fa
 @RULES.add(
     f"{_LENGTH} long?",
     f"count:({NUMBER}) <filler>? unit:(<unit>)",
-    f"the? (last | past | next | first | coming | previous | following | final | latest | preceding)"
+    f"the? lead:(last | past | next | first | coming | previous | following | final | latest | preceding)"
     f" count:({NUMBER}) <filler>? unit:(<units>) (or so)?",
     "count:(another) unit:(<one_unit>)",
 )
@@ -180,6 +190,11 @@ def _duration(match: Match) -> Meaning | list[Mention] | None:
     return Fixed("DURATION", duration_value(amounts))
 
 
+@RULES.add("#compact")
+def _compact_duration(match: Match) -> Fixed:
+    return Fixed("DURATION", "PT" + match.source().replace(" ", "").upper())
+
+
 def _is_rate(match: Match) -> bool:
     """Whether "a day" follows a quantity, as in "$5 a day" and "eight hours a day"."""
     quantities = words("#code #day #integer #decimal million billion")
@@ -194,7 +209,8 @@ def _means_sometime(match: Match) -> bool:
 
 
 @RULES.add(
-    f"first:({CARDINAL}) link:(#dash | to | or | and) last:(count:({CARDINAL}) unit:(<unit>) way:(ago | later)?)"
+    f"first:({CARDINAL}) link:(#dash | to | or | and)"
+    f" last:(count:({CARDINAL}) unit:(<unit>) way:(ago | later)?)"
 )
 def _range_of_lengths(match: Match) -> list[Mention] | None:
     low, high = _count(match, "first"), _count(match)
@@ -218,7 +234,8 @@ def _range_of_lengths(match: Match) -> list[Mention] | None:
 
 
 @RULES.add(
-    "lead:(the? (recent | coming | past | next | last | first | early | following) | the)? unit:(<units>) long?"
+    "lead:(the? (recent | coming | past | next | last | first | early | following) | the)?"
+    " unit:(<units>) long?"
 )
 def _some_units(match: Match) -> Fixed | None:
     unit, before = match["unit"], match.before()
@@ -266,6 +283,8 @@ def _near_unit(match: Match) -> Meaning | None:
     if step == "the last" or (step == "last" and match.before() in words("his her its their my our your")):
         length = [(3.0, "month")] if unit == "quarter" else [(1.0, unit)]
         return Fixed("DURATION", duration_value(length))
+    if match.source().istitle():
+        return None  # The programme "This Week".
     if unit == "day" and step in ("last", "past"):
         return None
     if unit == "day" and step == "this" and match.before() == "to":
@@ -274,24 +293,35 @@ def _near_unit(match: Match) -> Meaning | None:
     return Point(Shift(unit, direction, from_story or (unit == "day" and step == "next")))
 
 
+@RULES.add("the unit:(week | month | year) way:(after next | before last)")
+def _two_units_away(match: Match) -> Point | None:
+    if match.after() in (*UNIT_WORDS, *WEEKDAY_NAMES, *MONTH_NAMES):
+        return None  # "The week after next Monday".
+    return Point(Shift(match["unit"], 2 if match["way"] == "after next" else -2))
+
+
 @RULES.add(
-    "the (full | fiscal)? unit:(year | month | week)",
+    "the (full | fiscal)? unit:(year | month | week | day)",
     "unit:(year | month | quarter) #possessive? end",
     "the latest:(latest)? fiscal? unit:(quarter)",
     "the latest:(latest) period",
     "the? comparable? ago:(year (ago | earlier)) (quarter | period)",
 )
-def _the_unit(match: Match) -> Point | None:
+def _the_unit(match: Match) -> Meaning | None:
     if match["ago"]:
         return Point(Shift("quarter", -5))
     if match["latest"] or match["unit"] == "quarter":
         # The quarter that is spoken of is the one that has just been reported on.
         return None if match.after() in ("of", "final", "finals") else Point(Shift("quarter", -1))
-    if match.after() in words("of before after he she they i we that when in") or match.before(2) in words(
-        "man woman player person time"
-    ):
+    if match.after() in ("ended", "ending"):
+        return Fixed("DURATION", duration_value([(1, match["unit"])]))
+    if match["unit"] == "day" and match.before(2) not in ("earlier", "later", "early", "late"):
         return None
-    return Point(Shift(match["unit"]))
+    if match.after() in words(
+        "of before after he she they i we that when in long ago earlier"
+    ) or match.before(2) in words("man woman player person time"):
+        return None
+    return Point(Shift(match["unit"], from_story=match["unit"] == "day"))
 
 
 _NEAR_DAYS = {
@@ -301,7 +331,8 @@ _NEAR_DAYS = {
 
 @RULES.add(f"name:({either(_NEAR_DAYS)})")
 def _near_day(match: Match) -> Point | None:
-    return None if match.before() == "usa" else Point(Shift("day", _NEAR_DAYS[match["name"]]))
+    in_name = match.source().istitle() and match.before() in ("usa", "psychology", "russia", "india")
+    return None if in_name else Point(Shift("day", _NEAR_DAYS[match["name"]]))
 
 
 _REFERENCES = {
@@ -316,6 +347,8 @@ _REFERENCES = {
 @RULES.add(f"name:({either(_REFERENCES)})")
 def _reference(match: Match) -> Fixed | None:
     if (match["name"], match.after()) in (("now", "that"), ("the future", "of")):
+        return None
+    if match["name"] == "the past" and (match.after() in (*NUMBER_WORDS, "#day", "few", "several", "season")):
         return None
     return Fixed("DATE", _REFERENCES[match["name"]])
 

@@ -87,7 +87,8 @@ FUNCTION_WORDS = words(
 
 BELOW_100 = "(<tens> <ones>? | <small>)"
 CARDINAL = (
-    f"((<digits> | {BELOW_100} | a) <multiplier> <multiplier>? (and? {BELOW_100} hundred? (and {BELOW_100})?)?"
+    f"((<digits> | {BELOW_100} | a) <multiplier> <multiplier>?"
+    f" (and? {BELOW_100} hundred? (and {BELOW_100})?)?"
     f" | <digits> | {BELOW_100}) (and a half | #fraction)?"
 )
 VAGUE = (
@@ -98,7 +99,10 @@ NUMBER = (
     " | a? couple of? | half <article> | a? half | a single | <article>)"
 )
 ORDINAL = "((twenty | thirty)? <ordinal>)"
-YEAR = f"(#year | #elided | (nineteen | eighteen) (<tens> <ones>? | oh <ones>) | two thousand (and? {BELOW_100})?)"
+YEAR = (
+    "(#year | #elided | (nineteen | eighteen) (<tens> <ones>? | oh <ones>)"
+    f" | two thousand (and? {BELOW_100})?)"
+)
 #: "Last", "this coming", "the following": see `read_step`.
 STEP = "step:((the | this | that)? <step>)"
 

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from dateutil.relativedelta import relativedelta
 
 from whenabouts.timex import holidays
-from whenabouts.timex.cues import FUTURE, PAST
+from whenabouts.timex.cues import FUTURE, PAST, UNSURE
 from whenabouts.timex.meanings import Named
 from whenabouts.timex.moments import ALL, PERIODS, Moment
 
@@ -16,7 +16,7 @@ _NEAR_DAYS = 62
 
 
 def place(named: Named, anchor: Moment, tense: int, *, firm: bool = False) -> Moment:
-    """The occurrence of `named` nearest to `anchor`, on the side that its "last" or "next", or else `tense`, says.
+    """The occurrence of `named` nearest to `anchor`, on the side that it, or else `tense`, says.
 
     Unless `firm`, a tense is overruled where it would pass over a near date for one almost a year away.
     """
@@ -32,8 +32,7 @@ def place(named: Named, anchor: Moment, tense: int, *, firm: bool = False) -> Mo
             return _in_year(named, None)
         if named.within or anchor.grain == "year":
             return _in_year(named, anchor.day.year + (named.direction or 0))
-        moment = _choose(named, list(_yearly(named, anchor.day)), anchor.day, tense, firm)
-        return moment
+        return _choose(named, list(_yearly(named, anchor.day)), anchor.day, tense, firm)
     if named.day:
         return _day_of_month(named, anchor.as_grain("day") if not named.within else anchor, tense)
     return _weekly(named, anchor, tense)
@@ -97,12 +96,17 @@ def _choose(named: Named, options: list[Moment], day: date, tense: int, firm: bo
         raise ValueError("The calendar has no such day nearby.")
     nearest_distance, nearest = by_distance[0]
     if named.direction:
+        # In March, February would be called "last month".
+        if nearest.grain == "month" and nearest.day.year == day.year and nearest.day.month == day.month - 1:
+            by_distance = by_distance[1:]
         return next((one for distance, one in by_distance if distance * named.direction > 0), nearest)
-    if named.direction == 0 and nearest.grain != "season":
+    if named.direction == 0 and named.period != "WI" and (nearest_distance > 0 or tense != PAST or not firm):
         return next((one for one in options if one.day.year == day.year), nearest)
-    if not firm and abs(nearest_distance) <= _NEAR_DAYS:
+    if not firm and abs(nearest_distance) <= _NEAR_DAYS and nearest.grain != "season":
         return nearest
-    return next((one for distance, one in by_distance if distance * tense >= 0), nearest)
+    # With nothing to go by, texts tell of the past more often than of the future.
+    side = tense or (PAST if nearest_distance > 2 * _NEAR_DAYS else UNSURE)
+    return next((one for distance, one in by_distance if distance * side >= 0), nearest)
 
 
 def _day_of_month(named: Named, anchor: Moment, tense: int) -> Moment:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 
 from whenabouts.doc import Notice, Time
 from whenabouts.errors import InputError, unknown
@@ -61,6 +62,19 @@ def _has_year(day: Day | None) -> bool:
     return isinstance(day, Named | Numeric) and day.year is not None
 
 
+def _is_weekday(day: Day | None) -> bool:
+    """Whether it is a day of the week and no more."""
+    return isinstance(day, Named) and day == Named(weekday=day.weekday)
+
+
+def _is_narrative(days: Sequence[Day | None]) -> bool:
+    """Whether a text counts from its own dates, as a report or a life does; news counts from its writing."""
+    telling = [day for day in days if _has_year(day) or _is_weekday(day) or _speaks_from_now(day)]
+    weight = sum(1 if _has_year(day) else -0.5 if _is_weekday(day) else -3 for day in telling)
+    opens_on_a_day = bool(telling) and telling[0] is not None and is_one_day(telling[0])
+    return bool(telling) and _has_year(telling[0]) and weight + (opens_on_a_day - 0.75) > 0
+
+
 def _speaks_from_now(day: Day | None) -> bool:
     """Whether it is of the kind of "yesterday" and "last Friday", which only make sense near the writing."""
     if isinstance(day, Shift):
@@ -87,15 +101,10 @@ class _Reader:
         self.story_day: Moment | None = None
         self.previous: Moment | None = None
         self.previous_index = self.story_index = -1
-        #: Whether the story's time came from a mention that sets the scene, and not from an aside.
-        self.scene_is_set = False
+        #: A date that stands alone on the first line. Weekdays lie around it, not only after it.
+        self.dateline: Moment | None = None
         days = [_day_of(mention) for mention in mentions]
-        bare_weekdays = sum(isinstance(day, Named) and day == Named(weekday=day.weekday) for day in days)
-        # News counts from the day of writing; a report or a life counts from its own dates.
-        from_now = 3 * sum(map(_speaks_from_now, days)) + bare_weekdays
-        self.is_narrative = reference is None or from_now < sum(map(_has_year, days)) + sum(
-            isinstance(day, Named) and _has_year(day) and day.weekday is not None for day in days
-        )
+        self.is_narrative = reference is None or _is_narrative(days)
         #: What the unambiguous numeric dates of this text show: True for 25/12, False for 12/25.
         self.orders = {
             day.first > 12 for day in days if isinstance(day, Numeric) and max(day.first, day.second) > 12
@@ -107,6 +116,9 @@ class _Reader:
         meaning = mention.meaning
         if isinstance(meaning, Fixed):
             kind, value = meaning.type, meaning.value
+            if kind == "DATE" and (era := _era(value)):
+                self.story = self.previous = era
+                self.story_index = self.previous_index = index
         elif isinstance(meaning.day, Shift) and meaning.day.vague and not meaning.day.from_story:
             kind, value = "DATE", "PAST_REF" if meaning.day.amount < 0 else "FUTURE_REF"
         else:
@@ -141,16 +153,14 @@ class _Reader:
         if isinstance(day, Numeric) and "month" not in moment.known:
             self.story_day = None
         self.story, self.story_index = moment, index
+        mention = self.mentions[index]
+        if index == 0 and _has_year(day) and moment.grain == "day" and moment.clock is None:
+            alone = (
+                not self.text[: mention.start].strip() and self.text[mention.end : mention.end + 1] in "\r\n"
+            )
+            self.dateline = moment if alone else None
         if moment.grain == "day":
             self.story_day = moment
-        if _has_year(day):
-            opens = cues.ends_sentence(
-                self.text, max(0, self.mentions[index].start - 16), self.mentions[index].start
-            )
-            self.scene_is_set = moment.grain != "year" or opens or self.mentions[index].start < 16
-            self.scene_is_set |= cues.word_before(self.text, self.mentions[index]) == "in" and self._far(
-                moment
-            )
 
     def _far(self, moment: Moment) -> bool:
         return self.now.known != ALL or abs(moment.day.year - self.now.day.year) > 1
@@ -181,42 +191,61 @@ class _Reader:
         return self._named(index, day)
 
     def _shifted(self, index: int, shift: Shift) -> Moment:
-        anchor = self.now
-        if shift.from_story:
-            anchor = (self.story if shift.amount else self.previous) or self.now
-            if shift.unit in (*CLOCK_UNITS, "day") and anchor.grain != "day" and not self.is_narrative:
-                anchor = self.story_day or self.now
+        anchor = self._story_anchor(index, shift) if shift.from_story else self.now
         if shift.vague:
             return _roughly_after(anchor, shift.unit)
-        moment = anchor.shifted(shift.unit, int(shift.amount))
+        if shift.unit == "year" and anchor.grain == "decade":
+            return anchor.shifted("decade", round(shift.amount / 10))
         # Results are compared with the same quarter "a year earlier".
-        compared = self.previous if shift.unit == "year" and shift.amount == -1 else None
-        if compared and compared.grain == "quarter" and shift.from_story and self.story:
-            return replace(self.story.shifted("quarter", -4)) if self.story.grain == "quarter" else moment
-        return moment
+        if shift == Shift("year", -1, from_story=True) and anchor.grain == "quarter":
+            return anchor.shifted("quarter", -4)
+        return anchor.shifted(shift.unit, int(shift.amount))
+
+    def _story_anchor(self, index: int, shift: Shift) -> Moment:
+        anchor = self.story if shift.amount else self.previous
+        if anchor and anchor.grain != "day" and shift.unit in (*CLOCK_UNITS, "day") and not self.is_narrative:
+            anchor = self.story_day
+        if anchor:
+            return anchor
+        # "A week later he left", with no date before it, is not a week after the writing.
+        told = cues.tense(self.text, self.mentions[index], self.statuses[index]) != cues.FUTURE
+        return (
+            Moment(known=NOTHING) if told and shift.amount > 0 and shift.unit not in CLOCK_UNITS else self.now
+        )
 
     def _named(self, index: int, named: Named) -> Moment:
         if named.year is not None:
             return place(named, self.now, cues.UNSURE)
-        if named.direction is None and not named.within:
-            if self.previous and self.previous_index == index - 1 and self._ends_range(index):
-                start = self.previous
-                if start.grain != "year" and (named.month or named.period or start.grain == "day"):
-                    return place(named, start, cues.FUTURE, firm=True)
-            if self._ends_range(index + 1) and isinstance(end := _day_of(self.mentions[index + 1]), Named):
-                if (end.year or end.within) and (end.month or end.period):
-                    return place(named, place(end, self.now, cues.UNSURE), cues.PAST, firm=True)
+        if named.direction is None and not named.within and (moment := self._by_range(index, named)):
+            return moment
         status = self.statuses[index]
         tense = cues.tense(self.text, self.mentions[index], status)
         if named.from_story:
             return place(named, self.story or self.now, cues.FUTURE if named.weekday else cues.UNSURE)
+        if self.dateline and self.now.known == NOTHING and _is_weekday(named):
+            return place(named, self.dateline, tense)
         if self.story and self._follows_story(index, named, tense):
-            return place(named, self.story, cues.FUTURE)
+            moment = place(named, self.story, cues.FUTURE)
+            # A story that is told in the past stops at the day of writing.
+            if self.now.known != ALL or moment.day <= self.now.day:
+                return moment
         # "Agreed to sell by March": the event is over, but the date is its horizon.
         horizon = cues.word_before(self.text, self.mentions[index]) in ("by", "until", "to", "for", "through")
         if named.period and named.period[0] in "QH" and tense == cues.PAST:
             horizon = True
         return place(named, self.now, tense, firm=status in ("finished", "future") and not horizon)
+
+    def _by_range(self, index: int, named: Named) -> Moment | None:
+        """One end of a range, placed by the other: "from November to February 2019"."""
+        start = self.previous if self.previous_index == index - 1 and self._ends_range(index) else None
+        if start and start.grain not in ("year", "decade", "century"):
+            if not _is_weekday(named) or _is_weekday(_day_of(self.mentions[index - 1])):
+                return place(named, start, cues.FUTURE, firm=True)
+            return None
+        end = _day_of(self.mentions[index + 1]) if self._ends_range(index + 1) else None
+        if isinstance(end, Named) and (end.year or end.within) and (end.month or end.period):
+            return place(named, place(end, self.now, cues.UNSURE), cues.PAST, firm=True)
+        return None
 
     def _follows_story(self, index: int, named: Named, tense: int) -> bool:
         """Whether a date without a year goes on from the story's time, and not from the reference date."""
@@ -225,14 +254,14 @@ class _Reader:
         by_weekday = not (named.month or named.holiday or named.day) and named.period in (None, "WE")
         if by_weekday and self.story.grain != "day":
             return False
-        if not self.scene_is_set:
-            return self.now.known == NOTHING and "year" not in self.story.known
-        if self.now.known == ALL and tense == cues.FUTURE:
+        if self.now.known == ALL and (tense == cues.FUTURE or "year" not in self.story.known):
             return False
-        if self._same_sentence(self.story_index, index):
+        if self.story.grain in ("decade", "century"):
+            return False
+        if self._same_sentence(self.story_index, index) and self._far(self.story):
             # "Founded on 4 March 1950, it closed on Friday."
             gap = self.text[self.mentions[self.story_index].end : self.mentions[index].start]
-            return "and" in gap.split() or "then" in gap.split() or not self._far(self.story)
+            return "," not in gap or not {"and", "then", "but"}.isdisjoint(gap.split())
         return True
 
     def _numeric(self, index: int, numeric: Numeric) -> Moment:
@@ -262,6 +291,9 @@ class _Reader:
 
     def _bare_clock(self, index: int, clock: Clock) -> Moment:
         """A time with no day takes the day that its sentence names, or else the day the story has reached."""
+        end = self.mentions[index + 1].meaning if self._ends_range(index + 1) else None
+        if clock.zone is None and isinstance(end, Point) and end.clock:
+            clock = replace(clock, zone=end.clock.zone)
         if self.previous and self.previous.grain == "day" and self._same_sentence(self.previous_index, index):
             day = self.previous
         elif ahead := self._day_ahead(index):
@@ -296,17 +328,26 @@ class _Reader:
         return moment
 
     def _check(self, index: int, day: Day | None, moment: Moment) -> None:
-        named_twice = isinstance(day, Named) and day.weekday is not None and day.day
-        if named_twice and isinstance(day, Named) and moment.known >= ALL and moment.clock is None:
-            if moment.day.weekday() != day.weekday:
-                self._notice(
-                    "wrong_weekday", index, f"was read as {moment.day}, which is another day of the week."
-                )
+        if not isinstance(day, Named) or day.weekday is None or not moment.known >= ALL:
+            return
+        if day.day == moment.day.day and day.weekday != moment.day.weekday():
+            self._notice(
+                "wrong_weekday", index, f"was read as {moment.day}, which is another day of the week."
+            )
 
     def _notice(self, kind: str, index: int, problem: str) -> None:
         mention = self.mentions[index]
         source = " ".join(self.text[mention.start : mention.end].split())
         self.notices.append(Notice(kind=kind, message=f'"{source}" {problem}', about=(f"t{index + 1}",)))
+
+
+def _era(value: str) -> Moment | None:
+    """Where a decade, a century or a year BC leaves the story."""
+    if value.startswith("BC"):
+        return Moment(grain="year", known=NOTHING)
+    if not value.isdigit():
+        return None
+    return Moment(date(int(value.ljust(4, "5")), 7, 1), "decade" if len(value) == 3 else "century")
 
 
 def _daytime(clock: Clock) -> Clock:
@@ -320,18 +361,18 @@ def _next_time(last: Moment, clock: Clock, *, in_range: bool) -> Moment:
     """`clock` as the time that follows `last`: 00:10 after 23:50 is on the next day."""
     moment = last.at(clock)
     behind = (last.seconds or 0) - (moment.seconds or 0)
-    on_twelve_hours = last.clock is not None and last.clock.twelve_hour
-    if clock.twelve_hour and clock.hour and clock.hour < 12 and 0 < behind <= _HALF_A_DAY:
-        # 1:15 after 11:30 is in the afternoon, but 9:10 after 9:30 is a step back.
-        if behind > _HALF_A_DAY / 2 and (on_twelve_hours or clock.spoken or clock.hour < 10):
-            return last.at(replace(clock, hour=clock.hour + 12))
+    # 1:15 after 11:30 is in the afternoon, but 9:10 after 9:30 is a step back.
+    if clock.twelve_hour and clock.hour and clock.hour < 12 and behind > _HALF_A_DAY / 2:
+        later = last.at(replace(clock, hour=clock.hour + 12))
+        if (later.seconds or 0) >= (last.seconds or 0) - _HALF_A_DAY / 4:
+            return later
     if behind > _HALF_A_DAY or (in_range and behind > 0):
         return last.shifted("day", 1).at(clock)
     return moment
 
 
 def _roughly_after(anchor: Moment, unit: str) -> Moment:
-    """ "A few days later" keeps only what a few days are unlikely to change."""
+    """What is known of "a few days later": only what a few days are unlikely to change."""
     if unit in CLOCK_UNITS:
         return anchor.at(Clock())
     kept = {"day": {"year", "month"}, "week": {"year"}, "month": {"year"}}.get(unit, set())

@@ -12,11 +12,13 @@ _SECONDS = r":(?:[0-5][0-9]|60)(?:[.,][0-9]{1,9})?"
 _AFTER_DATE = r"(?:(?=T[0-9]{2})|(?![^\W_]|[./][0-9]))"
 _SHORT_UNIT = r"(?:[ap]\.?m|h|(?:sec|min|hr|wk|yr)s?|st|nd|rd|th|['’]?s|bce?|ad|ce|utc|gmt)(?![^\W_])"
 
-# Alternatives are tried in order. All but the last few are bounded, and those never backtrack.
+# Alternatives are tried in order, the commonest first. Each is bounded, or never backtracks.
 _TOKEN = re.compile(
     rf"""
-      (?P<meridiem>[ap]\.\ ?m\b\.?)
-    | (?P<abbreviation>(?:{MONTH_PATTERN}|{WEEKDAY_PATTERN})(?<![a-z]{{5}})\.(?=,?\s{{0,4}}[0-9'’]))
+      \ ?(?: (?P<plain>[a-z]++(?![\w.:'’]))
+    | (?P<meridiem>[ap]\.\ ?m\b\.?)
+    | (?P<abbreviation>(?:{MONTH_PATTERN}|{WEEKDAY_PATTERN})(?<![a-z]{{5}})(?<!may)(?<!june|july)
+        \.(?=,?\s{{0,4}}[0-9'’]))
     | (?P<stamp>(?<=[0-9])T{_HOUR}(?::?[0-5][0-9](?:{_SECONDS}|[0-5][0-9])?)?(?:Z|{_OFFSET})?(?![0-9]))
     | (?P<address>(?:https?://|www\.)\S++)
     | (?P<dotted>(?:b\.c\.(?:e\.)?|a\.d\.|c\.e\.|o['’]clock))
@@ -29,6 +31,7 @@ _TOKEN = re.compile(
     | (?P<logdate>[0-9]{{1,2}}[-/]{MONTH_PATTERN}[-/](?:[12][0-9]{{3}}|[0-9]{{2}})(?![0-9]))
     | (?P<clock>{_HOUR}:[0-5][0-9](?:{_SECONDS}(?:{_OFFSET}{_END})?)?(?:Z\b)?(?![0-9]|[.:][0-9]))
     | (?P<offset>(?<=[\ CT])(?=[+−]|-[0-9]{{4}}|(?<!\ )-){_OFFSET}{_END})
+    | (?P<compact>[0-9]{{1,3}}(?:h\ ?[0-9]{{1,2}}m(?:\ ?[0-9]{{1,2}}s)?|m\ ?[0-9]{{1,2}}s)\b)
     | (?P<slashed>[0-9]{{1,4}}/[0-9]{{1,4}}{_END}(?!\w))
     | (?P<number>(?:[0-9]{{1,3}}(?:,[0-9]{{3}}){{1,3}}|[0-9]{{1,9}})(?:\.[0-9]{{1,6}})?[½¼¾]?
         (?![0-9]|[.:/][0-9])(?:(?:st|nd|rd|th|['’]?s)\b|(?!\w)|(?={_SHORT_UNIT})))
@@ -36,9 +39,9 @@ _TOKEN = re.compile(
     | (?P<possessive>(?<=\w)['’]s\b)
     | (?P<elided>['’‘][0-9]{{2}}s?\b)
     | (?P<paragraph>\n[^\S\n]{{0,80}}\n|\u2029)
-    | (?P<hyphen>(?<=[^\W\d])[-‐‑](?=[\w'’]|\r?\n)|(?<=[0-9½])[-‐‑](?=[^\W\d]|\r?\n))
+    | (?P<hyphen>(?<=[^\W\d])(?<![0-9\ ][ap]m)[-‐‑](?=[\w'’]|\r?\n)|(?<=[0-9½])[-‐‑](?=[^\W\d]|\r?\n))
     | (?P<dash>[-‐‑–−])
-    | (?P<other>[^\s\u200b\u2060\ufeff])
+    | (?P<other>[^\s\u200b\u2060\ufeff]) )
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -60,15 +63,22 @@ class Token(NamedTuple):
 
 def tokenize(text: str) -> list[Token]:
     """The tokens of `text`. White space and hyphens inside compounds give none, so wraps do not matter."""
-    tokens = []
+    tokens: list[Token] = []
     for match in _TOKEN.finditer(text):
-        kind, piece = match.lastgroup, match[0]
-        if piece in _FRACTIONS:
+        kind = match.lastgroup or 0
+        piece = match[kind]
+        if kind == "plain":
+            key = piece.lower()
+        elif piece in _FRACTIONS:
             key = "#fraction"
         elif kind in ("word", "other"):
             key = piece.lower()
         elif kind == "hyphen":
-            continue
+            if not (
+                tokens and tokens[-1].key in ("utc", "gmt") and text[match.end() : match.end() + 1].isdigit()
+            ):
+                continue
+            key = "#dash"  # The sign in GMT-5.
         elif kind in ("meridiem", "abbreviation", "dotted"):
             key = re.sub(r"[.'’ ]", "", piece.lower())
         elif kind == "number":
@@ -78,5 +88,5 @@ def tokenize(text: str) -> list[Token]:
             key = "#decade" if piece[-2:].lower() == "0s" else "#elided" if len(piece) == 3 else "#code"
         else:
             key = f"#{kind}"
-        tokens.append(Token(match.start(), match.end(), key))
+        tokens.append(Token(match.start(kind), match.end(), key))
     return tokens
