@@ -1,0 +1,87 @@
+"""`whenabouts timeline`."""
+
+import shutil
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from whenabouts import view
+from whenabouts.cli import options
+from whenabouts.doc import Doc
+from whenabouts.errors import InputError
+from whenabouts.files import write_text
+from whenabouts.view.terminal import printable
+
+Format = StrEnum("Format", view.FORMATS)  # type: ignore[misc]
+
+
+def timeline(
+    file: Annotated[
+        str | None, typer.Argument(metavar="FILE", help="A text file, or - for standard input.")
+    ] = None,
+    text: Annotated[str | None, typer.Option(help="The text itself, in place of FILE.")] = None,
+    date: options.Date = None,
+    model: options.Model = "base",
+    format: Annotated[
+        Format | None,
+        typer.Option("--format", "-f", help="Default: what the suffix of OUT suggests, or table."),
+    ] = None,
+    output: Annotated[
+        str,
+        typer.Option("--output", "-o", metavar="OUT", help="The file to write, or - for standard output."),
+    ] = "-",
+    day_first: options.DayFirst = None,
+    typical: options.Typical = True,
+    rules: options.Rules = "sleer",
+) -> None:
+    """List the events of a text in the order in which they happen, with their dates and durations."""
+    if (file is None) == (text is None):
+        raise typer.BadParameter("Give exactly one of FILE (or - for standard input) and --text.")
+    from whenabouts.pipeline import load
+    from whenabouts.timex import parse_reference
+
+    # Whatever can be wrong with the request shows before the model is loaded.
+    parse_reference(date)
+    source = None if file in (None, "-") else Path(str(file))
+    if output != "-":
+        _check_output(Path(output), source)
+    content = text if text is not None else options.read_input(str(file))
+    doc = load(model, rules=rules, typical=typical, day_first=day_first)(content, date=date)
+
+    chosen, title = format or view.format_of(output), printable(source.name) if source else None
+    if output != "-":
+        write_text(Path(output), view.render(doc, chosen, title=title))
+    elif sys.stdout.isatty():
+        _show(doc, chosen, title)
+    else:
+        sys.stdout.write(view.render(doc, chosen, title=title))
+    sys.stdout.flush()
+    if chosen not in view.SHOWS_WARNINGS:
+        for notice in doc.warnings:
+            print(f"Warning: {printable(notice.message)}", file=sys.stderr)
+
+
+def _check_output(output: Path, source: Path | None) -> None:
+    if output.is_dir():
+        raise InputError(f"{output} is a folder: name a file to write.")
+    if source and source.is_file() and output.exists() and output.samefile(source):
+        raise InputError(f"{output} is the input, and writing would destroy it. Choose another output.")
+
+
+def _show(doc: Doc, format: str, title: str | None) -> None:
+    """On a terminal the table is fitted and coloured, and no format passes on the text's control codes."""
+    if format == "table":
+        from rich.console import Console
+
+        from whenabouts.view.table import render_table
+
+        console = Console()
+        colour = not (console.is_dumb_terminal or console.no_color or console.legacy_windows)
+        shown = render_table(doc, width=shutil.get_terminal_size().columns, colour=colour)
+    else:
+        shown = printable(view.render(doc, format, title=title).replace("\r\n", "\n"))
+    encoding = sys.stdout.encoding
+    sys.stdout.write(shown.encode(encoding, "replace").decode(encoding))

@@ -1,0 +1,79 @@
+"""The timeline as a table, for a terminal or a pipe."""
+
+import io
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from whenabouts.doc import Doc
+from whenabouts.view.terminal import printable
+from whenabouts.view.wording import Label, Row, rows
+
+_STATUS_STYLES = {"finished": "blue", "ongoing": "green", "future": "yellow", "other": "magenta"}
+_UNLIMITED = 1_000_000
+
+
+def render_table(doc: Doc, *, width: int | None = None, colour: bool = False) -> str:
+    """The events in timeline order. Without a `width`, each takes one line, however long.
+
+    With `colour`, the event's word is bold; without, it stands between asterisks.
+    """
+    if not doc.events:
+        return "No events found.\n"
+    found = rows(doc)
+    columns = {
+        "#": [Text(str(row.event.rank), "dim") for row in found],
+        "Event": [_phrase(row, colour) for row in found],
+        "When": [_labels(row.when) for row in found],
+        "Status": [Text(row.event.status.label, _STATUS_STYLES[row.event.status.label]) for row in found],
+        "Lasts": [_labels(row.duration, row.frequency) for row in found],
+    }
+    columns = {name: cells for name, cells in columns.items() if any(cells)}
+    table = Table(
+        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), border_style="dim"
+    )
+    for name in columns:
+        justify = "right" if name == "#" else "left"
+        table.add_column(name, justify=justify, no_wrap=name in ("#", "Status"), overflow="fold")  # type: ignore[arg-type]
+    for cells in zip(*columns.values(), strict=True):
+        table.add_row(*cells)
+
+    buffer = io.StringIO()
+    console = Console(
+        file=buffer,
+        width=width or _UNLIMITED,
+        height=1,  # Given only a width, rich would drop it on a dumb terminal.
+        force_terminal=colour,
+        force_jupyter=False,
+        color_system="standard" if colour else None,
+        legacy_windows=False,
+    )
+    console.print(table)
+    if legend := _legend(found):
+        console.print(Text(f"\n{legend}", "dim"))
+    return "".join(line.rstrip() + "\n" for line in buffer.getvalue().splitlines())
+
+
+def _phrase(row: Row, colour: bool) -> Text:
+    before, word, after = map(printable, row.phrase)
+    return Text.assemble(before, (word, "bold") if colour else f"*{word}*", after)
+
+
+def _labels(*labels: Label) -> Text:
+    shown = [
+        Text(printable(label.text)) if label.stated else Text(f"~{label.text}", "dim")
+        for label in labels
+        if label.text
+    ]
+    return Text(", ").join(shown)
+
+
+def _legend(found: list[Row]) -> str:
+    kinds = {
+        "an inferred date": any(row.when.text and not row.when.stated for row in found),
+        "a typical duration": any(row.duration.text and not row.duration.stated for row in found),
+    }
+    present = " or ".join(kind for kind, shown in kinds.items() if shown)
+    return present and f"~ marks {present}, not a stated one."
