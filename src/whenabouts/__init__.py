@@ -1,1 +1,26 @@
-"""Reads English text and tells when."""
+"""Reads English text and tells when: its events, their order and dates, and how long such events take.
+
+>>> nlp = whenabouts.load()
+>>> doc = nlp("The plant closed last Friday after a pipe burst.", date="2024-02-12")
+>>> [event.text for event in doc.timeline]
+['burst', 'closed']
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from whenabouts.doc import Doc, Event, Relation, Time
+from whenabouts.errors import WhenaboutsError
+
+if TYPE_CHECKING:
+    from whenabouts.pipeline import Pipeline, load
+
+__all__ = ["Doc", "Event", "Pipeline", "Relation", "Time", "WhenaboutsError", "load"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on demand, so that `whenabouts --help` and `whenabouts.logic` do not wait for ONNX Runtime.
+    if name in ("Pipeline", "load"):
+        from whenabouts import pipeline
+
+        return getattr(pipeline, name)
+    raise AttributeError(f"module 'whenabouts' has no attribute {name!r}")

@@ -58,6 +58,8 @@ class Event:
     weekday: Choice | None = None
     month: Choice | None = None
     season: Choice | None = None
+    #: The one time, of all four groups, that the event is most tied to.
+    typical_time: Choice | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -47,7 +47,3 @@ def in_text_order(links: Iterable[tuple[Span, Span, str]]) -> dict[Pair, str]:
         elif second < first:
             seen.setdefault((second, first), set()).add(_INVERSES.get(label, label))
     return {pair: labels.pop() for pair, labels in seen.items() if len(labels) == 1}
-
-
-def overlaps(span: Span, others: Iterable[Span]) -> bool:
-    return any(start < span[1] and span[0] < end for start, end in others)

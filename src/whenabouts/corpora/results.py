@@ -103,7 +103,14 @@ def _annotate(record: _Record) -> Annotated:
             if "containment" in r.model_fields_set
         ),
         times=tuple(
-            Time(id=t.id or "", start=t.start, end=t.end, text=record.text[t.start : t.end], type=t.type, value=t.value)
+            Time(
+                id=t.id or "",
+                start=t.start,
+                end=t.end,
+                text=record.text[t.start : t.end],
+                type=t.type,
+                value=t.value,
+            )
             for t in record.times
         ),
         anchors=frozenset((event.span, spans[name]) for event in record.events for name in event.times),

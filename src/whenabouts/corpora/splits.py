@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from whenabouts.corpora import tempeval, torque
-from whenabouts.corpora.annotated import Annotated, Pair, overlaps
+from whenabouts.corpora.annotated import Annotated, Pair
 from whenabouts.doc import Span
 from whenabouts.text.sentences import split_sentences
+from whenabouts.text.words import overlaps
 
 HELD_OUT = 0.1
 # A shorter sentence, such as a dateline, may stand in a document more than once.

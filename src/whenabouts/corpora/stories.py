@@ -93,7 +93,9 @@ def _by_tense(first: Any, second: Any, in_order: bool) -> Iterator[tuple[Any, An
 
 
 def _is_past_perfect(verb: Any) -> bool:
-    return verb.tag_ == "VBN" and any(child.lower_ == "had" and child.dep_ == "aux" for child in verb.children)
+    return verb.tag_ == "VBN" and any(
+        child.lower_ == "had" and child.dep_ == "aux" for child in verb.children
+    )
 
 
 def _is_action(verb: Any) -> bool:

@@ -45,7 +45,9 @@ def _read(data: Path, split: str) -> list[TimeMl]:
             # MATRES numbers event instances. Four of its training rows name one that does not exist.
             if f"ei{first}" in document.spans and f"ei{second}" in document.spans:
                 links.append((document.spans[f"ei{first}"], document.spans[f"ei{second}"], label.lower()))
-        documents.append(replace(document, annotated=replace(document.annotated, relations=in_text_order(links))))
+        documents.append(
+            replace(document, annotated=replace(document.annotated, relations=in_text_order(links)))
+        )
     return documents
 
 

@@ -24,7 +24,9 @@ _ORDER_QUESTION = re.compile(
     r"(?:happen(?:ed|s)?|occur(?:r?ed)?|took place|began|started) (before|after) (.*)"
 )
 # "Before it ended" says nothing about when it began.
-_NOT_ABOUT_STARTS = re.compile(r"\b(end(s|ed)?|finish\w*|complet\w*|over|not|before|after|while|during)\b|n't")
+_NOT_ABOUT_STARTS = re.compile(
+    r"\b(end(s|ed)?|finish\w*|complet\w*|over|not|before|after|while|during)\b|n't"
+)
 _LIGHT_WORDS = frozenset(["is", "are", "was", "were", "be", "been", "has", "have", "had"])
 
 
@@ -60,12 +62,14 @@ def read_training(data: Path) -> list[Passage]:
 
 
 def read_dev(data: Path) -> list[Passage]:
-    """The development passages with their events."""
-    passages = json.loads(read_text(require(data, "torque/dev.json")))
-    return [
-        Passage(_document(name), row["passage"], _indices(row["events"]["answer"]), (), ())
-        for name, row in passages.items()
-    ]
+    """The development passages with their events, and the answers that most people gave."""
+    passages = []
+    for name, row in json.loads(read_text(require(data, "torque/dev.json"))).items():
+        questions = tuple(_question(text, asked) for text, asked in row["question_answer_pairs"].items())
+        passages.append(
+            Passage(_document(name), row["passage"], _indices(row["events"]["answer"]), (), questions)
+        )
+    return passages
 
 
 def as_annotated(passage: Passage) -> Annotated:
@@ -100,7 +104,9 @@ def _directions(passage: Passage) -> Iterator[tuple[Span, Span, str]]:
             asked = {_stem(word) for word in re.findall(r"[\w-]+", match[2]) if word not in _LIGHT_WORDS}
             named = [event for event, stem in stems.items() if stem in asked]
             if len(named) == 1:
-                yield from ((event, named[0], match[1]) for event in sorted(question.answer - question.unsure))
+                yield from (
+                    (event, named[0], match[1]) for event in sorted(question.answer - question.unsure)
+                )
 
 
 def _stem(word: str) -> str:
@@ -121,18 +127,22 @@ def _indices(answer: dict[str, Any]) -> tuple[Span, ...]:
 
 def _partial(row: dict[str, Any]) -> Passage:
     questions = tuple(
-        Question(q["question"], frozenset(_spans(q["answer"])), frozenset(_spans(q["answer_unsure"])), q["warmup"])
+        Question(
+            q["question"], frozenset(_spans(q["answer"])), frozenset(_spans(q["answer_unsure"])), q["warmup"]
+        )
         for q in row["questions"]
     )
     document = row["document"] or row["id"]
     return Passage(document, row["passage"], _spans(row["events"]), _spans(row["events_unsure"]), questions)
 
 
+def _question(text: str, row: dict[str, Any]) -> Question:
+    statuses = (status for status, wording in _WARMUPS.items() if wording.search(text))
+    warmup = next(statuses, None) if row["is_default_question"] else None
+    return Question(text, frozenset(_indices(row["answer"])), warmup=warmup)
+
+
 def _official(row: dict[str, Any]) -> Passage:
-    questions = []
-    for q in row["question_answer_pairs"]:
-        asked = (status for status, wording in _WARMUPS.items() if wording.search(q["question"]))
-        warmup = next(asked, None) if q["is_default_question"] else None
-        questions.append(Question(q["question"], frozenset(_indices(q["answer"])), warmup=warmup))
+    questions = tuple(_question(asked["question"], asked) for asked in row["question_answer_pairs"])
     events = row["events"][0]
-    return Passage(_document(events["passageID"]), row["passage"], _indices(events["answer"]), (), tuple(questions))
+    return Passage(_document(events["passageID"]), row["passage"], _indices(events["answer"]), (), questions)

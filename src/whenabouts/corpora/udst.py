@@ -80,11 +80,16 @@ def _annotate(document: str, judgements: list[Judgement]) -> Annotated:
         first, second = judgement.first, judgement.second
         if judgement.confidence >= _CONFIDENT:
             if abs(first.begin - second.begin) >= _CLEAR_GAP:
-                directions.append((place(first), place(second), "before" if first.begin < second.begin else "after"))
+                directions.append(
+                    (place(first), place(second), "before" if first.begin < second.begin else "after")
+                )
             nesting = "contains" if _spans(first, second) else "during" if _spans(second, first) else "none"
             containments.append((place(first), place(second), nesting))
     return Annotated(
-        document=document, text=text, directions=in_text_order(directions), containments=in_text_order(containments)
+        document=document,
+        text=text,
+        directions=in_text_order(directions),
+        containments=in_text_order(containments),
     )
 
 

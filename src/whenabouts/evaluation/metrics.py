@@ -39,10 +39,19 @@ def mean(counts: np.ndarray) -> float:
     return float(counts[0] / max(counts[1], 1))
 
 
-def bootstrap(units: Sequence[np.ndarray] | np.ndarray, score: Callable[[np.ndarray], float]) -> tuple[float, float]:
+def percentage(counts: np.ndarray) -> float:
+    """From [right, items]."""
+    return 100 * mean(counts)
+
+
+def bootstrap(
+    units: Sequence[np.ndarray] | np.ndarray, score: Callable[[np.ndarray], float]
+) -> tuple[float, float]:
     """A seeded 95% interval for `score` of the summed counts, resampling whole units such as documents."""
     counts = np.asarray(units)
     random = np.random.default_rng(0)
-    scores = [score(counts[random.integers(len(counts), size=len(counts))].sum(axis=0)) for _ in range(_RESAMPLES)]
+    scores = [
+        score(counts[random.integers(len(counts), size=len(counts))].sum(axis=0)) for _ in range(_RESAMPLES)
+    ]
     low, high = np.percentile(scores, [2.5, 97.5])
     return float(low), float(high)

@@ -43,7 +43,9 @@ def write_graph(
 
 
 class _Builder:
-    def __init__(self, architecture: Architecture, tensor: Callable[[str], np.ndarray], data: BinaryIO) -> None:
+    def __init__(
+        self, architecture: Architecture, tensor: Callable[[str], np.ndarray], data: BinaryIO
+    ) -> None:
         self._shape, self._tensor, self._data = architecture, tensor, data
         self.nodes: list[Any] = []
         self.constants: list[TensorProto] = []
@@ -68,7 +70,9 @@ class _Builder:
 
         scores = self._op("MatMul", split("query", [1, 0, 2], size**-0.5), split("key", [1, 2, 0]))
         weights = self._op("Softmax", self._op("Add", scores, "bias"), axis=-1)
-        context = self._op("Transpose", self._op("MatMul", weights, split("value", [1, 0, 2])), perm=[1, 0, 2])
+        context = self._op(
+            "Transpose", self._op("MatMul", weights, split("value", [1, 0, 2])), perm=[1, 0, 2]
+        )
         hidden = self._residual(self._reshape(context, -1, heads * size), hidden, f"{name}.attention.output")
         inner = self._op("Gelu", self._linear(hidden, f"{name}.intermediate.dense"))
         return self._residual(inner, hidden, f"{name}.output")

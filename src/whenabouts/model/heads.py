@@ -1,9 +1,10 @@
 """The classifiers on top of a tower, in NumPy. `training.network` holds their trainable twins."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from whenabouts.doc import Choice
 from whenabouts.model.folder import HeadSpec, Weights
 
 _DISTANCE_EDGES = np.array([-32, -16, -8, -5, -3, -2, -1, 0, 1, 2, 3, 4, 6, 9, 17, 33])
@@ -25,6 +26,17 @@ def pooling(rows: np.ndarray, tokens: int) -> np.ndarray:
 def softmax(logits: np.ndarray, axis: int = -1) -> np.ndarray:
     exponentials = np.exp(logits - logits.max(axis=axis, keepdims=True))
     return exponentials / exponentials.sum(axis=axis, keepdims=True)
+
+
+def rounded(probability: float | np.floating) -> float:
+    """A probability as results give it. Further digits would be noise from the order of additions."""
+    return round(float(probability), 4)
+
+
+def choice(labels: Sequence[str], probabilities: np.ndarray, chosen: int | None = None) -> Choice:
+    """The label `chosen`, or else the likeliest, with its distribution."""
+    label = labels[int(probabilities.argmax()) if chosen is None else chosen]
+    return Choice(label, dict(zip(labels, map(rounded, probabilities.tolist()), strict=True)))
 
 
 def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:

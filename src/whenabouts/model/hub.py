@@ -18,7 +18,9 @@ def fetch_file(repository: str, revision: str | None, name: str) -> Path:
 
     try:
         cached = try_to_load_from_cache(repository, name, revision=revision)
-        return Path(cached if isinstance(cached, str) else hf_hub_download(repository, name, revision=revision))
+        return Path(
+            cached if isinstance(cached, str) else hf_hub_download(repository, name, revision=revision)
+        )
     except RemoteEntryNotFoundError as error:
         raise ModelError(f"{repository} on the hub has no {name}, which whenabouts needs.") from error
     except RepositoryNotFoundError as error:

@@ -1,13 +1,162 @@
-"""Decoding the narrative tower."""
+"""Reading a text with the narrative tower: events, status, order, and the ties to time expressions."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from whenabouts.doc import Event, Relation, Span
+from whenabouts.errors import InputError
+from whenabouts.model.heads import choice, rounded, softmax, span_vectors
+from whenabouts.model.phrases import name_events
+from whenabouts.model.runtime import Runtime
+from whenabouts.model.tokens import Window
+from whenabouts.text.words import find_words, overlaps
+
 EVENT_HEADS = ("event_timeml", "event_torque")
+# A time expression is tied to every event at least this likely, or else to its likeliest above the floor.
+_TIED, _TIE_FLOOR = 0.5, 0.3
+_CONTAINED = 0.6
 
 
 def event_logits(logits: Sequence[np.ndarray], settings: Mapping[str, float]) -> np.ndarray:
     """[words]: the log-odds of being an event, blended from the heads of the two conventions."""
     timeml, torque = (head[:, 1] - head[:, 0] for head in logits)
     return (1 - settings["event_blend"]) * timeml + settings["event_blend"] * torque + settings["event_bias"]
+
+
+@dataclass
+class Narrative:
+    """What the tower says, before dates and consistency have had their say."""
+
+    events: list[Event] = field(default_factory=list)
+    relations: list[Relation] = field(default_factory=list)
+    #: For the index of a time expression, the status of the event that it most likely belongs to.
+    governing: dict[int, str] = field(default_factory=dict)
+
+
+def read_narrative(
+    runtime: Runtime,
+    text: str,
+    sentences: Sequence[Span],
+    times: Sequence[Span],
+    given: Sequence[Span] | None,
+) -> Narrative:
+    """`times` and `given` are in text order. Each sentence is judged in the first window that holds it."""
+    reader = _Reader(runtime, text, times, given)
+    for window in runtime.tokenizer.windows(text, sentences, runtime.folder.config.window_tokens):
+        reader.read(window)
+    events, relations = reader.narrative.events, reader.narrative.relations
+    if given is not None and len(events) < len(given):
+        lost = min(set(given) - {(event.start, event.end) for event in events})
+        raise InputError(f"The event span {list(lost)} holds no visible text.")
+    relations.sort(key=lambda relation: (int(relation.source[1:]), int(relation.target[1:])))
+    return reader.narrative
+
+
+class _Reader:
+    def __init__(
+        self, runtime: Runtime, text: str, times: Sequence[Span], given: Sequence[Span] | None
+    ) -> None:
+        self._runtime, self._text, self._times, self._given = runtime, text, times, given
+        self._tower = runtime.tower("narrative")
+        self._heads = self._tower.heads
+        self._namer = runtime.tower("phrase") if "phrase" in runtime.folder.config.towers else None
+        self._read_to = 0
+        self.narrative = Narrative()
+
+    def read(self, window: Window) -> None:
+        feed = self._runtime.read([window.ids])
+        states, events = self._tower.states(feed), self.narrative.events
+        known = len(events)
+        times = range(*(bisect_left(self._times, (edge,)) for edge in (self._read_to, window.span[1])))
+        spans, probabilities = self._find(window, states, [self._times[index] for index in times])
+        self._read_to = window.span[1]
+        if not spans:
+            return
+
+        statuses = softmax(self._heads.spans("status", span_vectors(states, window.rows(spans))))
+        phrases = [self._text[start:end] for start, end in spans]
+        if self._namer:
+            phrases = name_events(self._namer.heads, self._namer.states(feed), window, self._text, spans)
+        ties = self._tie(window, states, spans, times)
+        for index, (start, end) in enumerate(spans):
+            events.append(
+                Event(
+                    id=f"e{len(events) + 1}",
+                    start=start,
+                    end=end,
+                    text=self._text[start:end],
+                    phrase=phrases[index],
+                    sentence=window.pieces[window.piece_of(spans[index])].sentence,
+                    probability=rounded(probabilities[index]),
+                    status=choice(self._heads.specs["status"].labels, statuses[index]),
+                    times=tuple(f"t{time + 1}" for time, tied in ties.items() if index in tied),
+                )
+            )
+        self.narrative.governing |= {
+            time: events[known + tied[0]].status.label for time, tied in ties.items()
+        }
+        first = bisect_right(events, window.span[0], hi=known, key=lambda event: event.end)
+        self._relate(window, states, events[first:], known - first)
+
+    def _find(
+        self, window: Window, states: np.ndarray, times: Sequence[Span]
+    ) -> tuple[Sequence[Span], np.ndarray]:
+        """The events in the part of the window that has not been read yet."""
+        if self._given is not None:
+            spans = self._given[len(self.narrative.events) : bisect_left(self._given, (window.span[1],))]
+            spans = [span for span in spans if span[1] > window.span[0]]
+            return spans, np.ones(len(spans))
+        unread = max(self._read_to, window.span[0]), window.span[1]
+        words = [word for word in find_words(self._text, unread) if not overlaps(word, times)]
+        vectors = span_vectors(states, window.rows(words))
+        logits = event_logits(
+            [self._heads.spans(head, vectors) for head in EVENT_HEADS], self._tower.settings
+        )
+        found = np.flatnonzero(logits >= 0)
+        return [words[index] for index in found], 1 / (1 + np.exp(-logits[found]))
+
+    def _tie(
+        self, window: Window, states: np.ndarray, spans: Sequence[Span], times: range
+    ) -> dict[int, list[int]]:
+        """For each time expression, the events of its sentence that it belongs to, the likeliest first."""
+        everything = [*spans, *(self._times[index] for index in times)]
+        pieces = np.array([window.piece_of(span) for span in everything])
+        pairs = np.argwhere(pieces[: len(spans), None] == pieces[len(spans) :]) + np.array([0, len(spans)])
+        scores = self._pairs("anchor", window, states, everything, pairs)[:, 1]
+        ties: dict[int, list[int]] = {}
+        for pair in np.argsort(-scores, kind="stable"):
+            event, time = int(pairs[pair, 0]), times[pairs[pair, 1] - len(spans)]
+            if scores[pair] >= (_TIED if time in ties else _TIE_FLOOR):
+                ties.setdefault(time, []).append(event)
+        return dict(sorted(ties.items()))
+
+    def _relate(self, window: Window, states: np.ndarray, events: Sequence[Event], known: int) -> None:
+        """Relate each new event to the earlier ones of its own sentence and the one before."""
+        spans = [(event.start, event.end) for event in events]
+        pieces = np.array([window.piece_of(span) for span in spans])
+        pairs = np.column_stack(np.triu_indices(len(spans), k=1))
+        pairs = pairs[(pairs[:, 1] >= known) & (pieces[pairs[:, 1]] - pieces[pairs[:, 0]] <= 1)]
+        orders, nestings = (
+            self._pairs(head, window, states, spans, pairs) for head in ("order", "containment")
+        )
+        labels, containments = (self._heads.specs[head].labels for head in ("order", "containment"))
+        for (source, target), order, nesting in zip(pairs, orders, nestings, strict=True):
+            containment = containments[nesting.argmax()] if nesting.max() >= _CONTAINED else "none"
+            self.narrative.relations.append(
+                Relation(
+                    source=events[source].id,
+                    target=events[target].id,
+                    label=labels[order.argmax()],
+                    probability=rounded(order.max()),
+                    containment=None if containment == "none" else containment,
+                )
+            )
+
+    def _pairs(
+        self, head: str, window: Window, states: np.ndarray, spans: Sequence[Span], pairs: np.ndarray
+    ) -> np.ndarray:
+        rows = window.rows(spans)
+        return softmax(self._heads.pairs(head, span_vectors(states, rows), rows, pairs))

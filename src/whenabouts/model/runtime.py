@@ -52,7 +52,9 @@ class Runtime:
         return self._towers[name]
 
     def _name(self, part: str, *details: object) -> str:
-        return f"{part}-{fingerprint(_GRAPH_VERSION, self._spec.checksums, self._spec.trunk_layers, *details)}"
+        return (
+            f"{part}-{fingerprint(_GRAPH_VERSION, self._spec.checksums, self._spec.trunk_layers, *details)}"
+        )
 
     @cached_property
     def _source(self) -> Path:
@@ -62,7 +64,9 @@ class Runtime:
         for name in (encoder.CONFIG, encoder.TOKENIZER):
             shutil.copyfile(self._source / name, into / name)
         if self._spec.trunk_layers:
-            self._write(into, range(self._spec.trunk_layers), encoder.EncoderWeights(self._source).__getitem__)
+            self._write(
+                into, range(self._spec.trunk_layers), encoder.EncoderWeights(self._source).__getitem__
+            )
 
     def _build_tower(self, into: Path, spec: TowerSpec, weights: Weights) -> None:
         pretrained = encoder.EncoderWeights(self._source)

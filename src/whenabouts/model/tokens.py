@@ -40,6 +40,10 @@ class Window:
         """Whether `span` starts in this window."""
         return self.span[0] <= span[0] < self.span[1]
 
+    def piece_of(self, span: Span) -> int:
+        """The index of the piece in which the visible part of `span` starts."""
+        return min(bisect_right(self.pieces, span[0], key=lambda piece: piece.span[1]), len(self.pieces) - 1)
+
     def rows(self, spans: Sequence[Span]) -> np.ndarray:
         """[spans, 2]: the half-open range of `ids` under each span; at least one token, the nearest."""
         rows = np.empty((len(spans), 2), dtype=np.int64)
@@ -116,5 +120,7 @@ class _Tokens:
         limit = first + longest
         if limit >= len(self.ids):
             return len(self.ids)
-        gaps = (stop for stop in range(limit, first + longest // 2, -1) if self.starts[stop] > self.ends[stop - 1])
+        gaps = (
+            stop for stop in range(limit, first + longest // 2, -1) if self.starts[stop] > self.ends[stop - 1]
+        )
         return next(gaps, limit)

@@ -1,6 +1,7 @@
 """Words, and the plain form of a text that an encoder reads."""
 
 import re
+from collections.abc import Iterable
 
 from whenabouts.doc import Span
 
@@ -32,3 +33,7 @@ def plain(text: str) -> tuple[str, list[int]]:
         done = match.end()
     origins += range(done, len(text))
     return "".join(pieces) + text[done:], origins
+
+
+def overlaps(span: Span, others: Iterable[Span]) -> bool:
+    return any(start < span[1] and span[0] < end for start, end in others)

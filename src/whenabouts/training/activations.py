@@ -36,14 +36,20 @@ class Activations:
             try:
                 shard = safe_open(path, framework="pt")
             except SafetensorError as error:
-                raise ModelError(f"The cached activations in {path} are damaged. Delete that file.") from error
+                raise ModelError(
+                    f"The cached activations in {path} are damaged. Delete that file."
+                ) from error
             self._shards.update(dict.fromkeys(shard.keys(), shard))
             self._opened.add(path)
 
     def fill(self, network: Network, sequences: Iterable[np.ndarray], process: int, processes: int) -> None:
         """Run the trunk on this process's share of the sequences that are not cached yet."""
         keyed = {_key(ids): ids for ids in sequences}
-        missing = [ids for key, ids in keyed.items() if key not in self._shards and int(key, 16) % processes == process]
+        missing = [
+            ids
+            for key, ids in keyed.items()
+            if key not in self._shards and int(key, 16) % processes == process
+        ]
         progress = Progress("trunk", sum(map(len, missing)), "tokens")
         network.eval()
         for shard in _runs(missing, _SHARD_TOKENS):
@@ -58,7 +64,9 @@ class Activations:
 
     def read(self, sequences: Sequence[np.ndarray], device: torch.device) -> torch.Tensor:
         """[tokens, hidden] for sequences packed end to end."""
-        return torch.cat([self._shards[key].get_tensor(key) for key in map(_key, sequences)]).to(device).float()
+        return (
+            torch.cat([self._shards[key].get_tensor(key) for key in map(_key, sequences)]).to(device).float()
+        )
 
 
 def _key(ids: np.ndarray) -> str:

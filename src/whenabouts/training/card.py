@@ -23,7 +23,12 @@ def write_card(config: ModelConfig) -> str:
         f"{encoder.trunk_layers} layers are frozen and shared. Use it with `whenabouts.load(FOLDER)` or `--model FOLDER`.",
     ]
     for name, tower in config.towers.items():
-        lines += ["", f"## Tower: {name}", "", f"Adapter: {tower.adapter.kind}. Heads: {', '.join(tower.heads)}."]
+        lines += [
+            "",
+            f"## Tower: {name}",
+            "",
+            f"Adapter: {tower.adapter.kind}. Heads: {', '.join(tower.heads)}.",
+        ]
         lines += ["", "| trained on | source and terms |", "|---|---|"]
         lines += [f"| {source} | {terms} |" for source, terms in tower.provenance.data.items()]
         lines += ["", "| on held-out training documents | |", "|---|---|"]

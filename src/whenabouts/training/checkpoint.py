@@ -27,12 +27,18 @@ class Checkpoint:
     #: Stands for the recipe and its data. A run resumes only from a checkpoint with the same one.
     fingerprint: str
 
-    def save(self, state: State, parameters: dict[str, nn.Parameter], optimizer: torch.optim.Optimizer) -> None:
+    def save(
+        self, state: State, parameters: dict[str, nn.Parameter], optimizer: torch.optim.Optimizer
+    ) -> None:
         tensors = {f"best/{name}": tensor for name, tensor in state.best_weights.items()}
         for name, parameter in parameters.items():
             tensors[f"weights/{name}"] = parameter.detach()
             tensors |= {f"{key}/{name}": value for key, value in optimizer.state.get(parameter, {}).items()}
-        facts = {"fingerprint": self.fingerprint, "step": state.step, "best": state.best and asdict(state.best)}
+        facts = {
+            "fingerprint": self.fingerprint,
+            "step": state.step,
+            "best": state.best and asdict(state.best),
+        }
         with atomic_file(self.path) as partial:
             save_file(tensors, partial, metadata={"state": json.dumps(facts)})
 
@@ -43,7 +49,9 @@ class Checkpoint:
         try:
             file = safe_open(self.path, framework="pt")
         except SafetensorError as error:
-            raise RecipeError(f"The checkpoint {self.path} is damaged. Pass --restart to begin anew.") from error
+            raise RecipeError(
+                f"The checkpoint {self.path} is damaged. Pass --restart to begin anew."
+            ) from error
         facts = json.loads(file.metadata()["state"])
         if facts["fingerprint"] != self.fingerprint:
             raise RecipeError(

@@ -56,7 +56,9 @@ class Batch:
         for head in sorted({head for example in examples for head in example.targets}):
             having = [index for index, example in enumerate(examples) if head in example.targets]
             targets[head] = Targets.join([examples[i].targets[head] for i in having], spans[having].tolist())
-        rows = np.concatenate([example.rows + offset for example, offset in zip(examples, tokens, strict=False)])
+        rows = np.concatenate(
+            [example.rows + offset for example, offset in zip(examples, tokens, strict=False)]
+        )
         return cls([example.ids for example in examples], rows, targets)
 
 
@@ -70,7 +72,9 @@ class Pool:
 
 def batches(examples: Sequence[Example], budget: int) -> list[Sequence[Example]]:
     """Consecutive examples, `budget` tokens at a time."""
-    return [examples[run.start : run.stop] for run in pack([len(example.ids) for example in examples], budget)]
+    return [
+        examples[run.start : run.stop] for run in pack([len(example.ids) for example in examples], budget)
+    ]
 
 
 def epoch_batches(pools: Sequence[Pool], budget: int, seed: int, epoch: int) -> list[Sequence[Example]]:

@@ -25,7 +25,12 @@ _LARGEST_GRADIENT = 1.0
 
 class Loop:
     def __init__(
-        self, recipe: Recipe, task: Task, network: Network, accelerator: Accelerator, activations: Activations | None
+        self,
+        recipe: Recipe,
+        task: Task,
+        network: Network,
+        accelerator: Accelerator,
+        activations: Activations | None,
     ) -> None:
         self._recipe, self._task, self._network = recipe, task, network
         self._accelerator, self._activations = accelerator, activations
@@ -42,13 +47,19 @@ class Loop:
     def run(self, pools: Sequence[Pool], held_out: Sequence[Example], checkpoint: Checkpoint) -> State:
         """Train, from the checkpoint if there is one, and return the best epoch."""
         options = self._recipe.training
-        epochs = [epoch_batches(pools, options.batch_tokens, self._recipe.seed, n) for n in range(options.epochs)]
+        epochs = [
+            epoch_batches(pools, options.batch_tokens, self._recipe.seed, n) for n in range(options.epochs)
+        ]
         steps = [batch for epoch in epochs for batch in epoch]
         epoch_ends = list(accumulate(map(len, epochs)))
         state = checkpoint.load(self._parameters, self._optimizer)
         if state.step:
             _log.info("Resuming after step %d of %d", state.step, len(steps))
-        progress, saved, smoothed = Progress("training", len(steps), "steps", state.step), time.monotonic(), 0.0
+        progress, saved, smoothed = (
+            Progress("training", len(steps), "steps", state.step),
+            time.monotonic(),
+            0.0,
+        )
         for examples in steps[state.step :]:
             loss = self._step(examples, state.step, len(steps))
             smoothed = 0.98 * smoothed + 0.02 * loss if smoothed else loss
@@ -67,7 +78,9 @@ class Loop:
         accelerator = self._accelerator
         process, processes = accelerator.process_index, accelerator.num_processes
         # Seeding each step spares the checkpoint the generators' states.
-        torch.manual_seed(int(np.random.SeedSequence([self._recipe.seed, step, process]).generate_state(1)[0]))
+        torch.manual_seed(
+            int(np.random.SeedSequence([self._recipe.seed, step, process]).generate_state(1)[0])
+        )
         scale = min((step + 1) / max(self._recipe.training.warmup * steps, 1), (steps - step) / steps)
         for group, rate in zip(self._optimizer.param_groups, self._rates, strict=True):
             group["lr"] = rate * scale

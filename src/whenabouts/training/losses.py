@@ -1,5 +1,6 @@
 """The objectives. Each is a weighted sum over items, which the task divides by the batch's total weight."""
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -23,3 +24,10 @@ def soft_cross_entropy(logits: Tensor, targets: Targets) -> Tensor:
     logits = logits.float()
     weighted = torch.as_tensor(targets.wanted * targets.weights[:, None]).to(logits)
     return -(weighted * logits.log_softmax(1)).sum()
+
+
+def ordinal_labels(gold: int, count: int, spread: float) -> np.ndarray:
+    """[count]: a bell of width `spread` around `gold`, so that a near miss costs less than a far one."""
+    offsets = np.arange(count) - gold
+    mass = np.exp(-0.5 * (offsets / spread) ** 2) if spread else (offsets == 0).astype(float)
+    return mass / mass.sum()

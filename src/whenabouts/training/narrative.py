@@ -1,28 +1,23 @@
 """The narrative tower: which words are events, their status, their order, and their time expressions."""
 
-from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from whenabouts.corpora import stories, tempeval, torque, udst
-from whenabouts.corpora.annotated import CONVENTIONS, Annotated, Pair, overlaps
-from whenabouts.corpora.results import read_results
-from whenabouts.corpora.splits import without_test_text
+from whenabouts.corpora.annotated import CONVENTIONS, Annotated, Pair
 from whenabouts.doc import Span
-from whenabouts.errors import RecipeError, unknown
 from whenabouts.evaluation.metrics import f1, order_counts, set_counts
 from whenabouts.model.folder import HeadSpec, Strict
 from whenabouts.model.narrative import EVENT_HEADS, event_logits
 from whenabouts.model.tokens import Window
 from whenabouts.scales import CONTAINMENTS, RELATIONS, STATUSES
 from whenabouts.text.sentences import split_sentences
-from whenabouts.text.words import find_words
+from whenabouts.text.words import find_words, overlaps
+from whenabouts.training.documents import windows_of
 from whenabouts.training.examples import Batch, Example, Targets
 from whenabouts.training.losses import set_loss
 from whenabouts.training.recipe import Recipe, Source
@@ -35,12 +30,6 @@ _HEADS = {
     "order": HeadSpec(kind="pair", labels=RELATIONS, width=192),
     "containment": HeadSpec(kind="pair", labels=CONTAINMENTS, width=64),
     "anchor": HeadSpec(kind="pair", labels=_NO_YES, width=64),
-}
-_CORPORA: Mapping[str, Callable[[Path], list[Annotated]]] = {
-    "tempeval": lambda data: without_test_text(tempeval.read_training(data), data),
-    "torque": lambda data: without_test_text(map(torque.as_annotated, torque.read_training(data)), data),
-    "udst": udst.read_training,
-    "stories": stories.read_training,
 }
 
 
@@ -64,20 +53,13 @@ class Narrative(Task):
         self._options = read_options(recipe, Options)
 
     def examples(self, source: Source, reading: Reading) -> tuple[list[Example], list[Example]]:
-        if source.path is None and source.corpus not in _CORPORA:
-            raise RecipeError(unknown("corpus", source.corpus, _CORPORA))
-        documents = read_results(source.path) if source.path else _CORPORA[str(source.corpus)](reading.data)
-        training: list[Example] = []
-        held_out: list[Example] = []
-        for document in documents:
-            if reading.uses(source, document.document):
-                side = held_out if reading.holds_out(document.document) else training
-                side.extend(self._windows(document, reading, source.weight))
-        return training, held_out
+        return windows_of(source, reading, lambda document: self._windows(document, reading, source.weight))
 
     def _windows(self, document: Annotated, reading: Reading, weight: float) -> Iterator[Example]:
         read_to = 0
-        for window in reading.tokenizer.windows(document.text, split_sentences(document.text), reading.window_tokens):
+        for window in reading.tokenizer.windows(
+            document.text, split_sentences(document.text), reading.window_tokens
+        ):
             labels = _Labels(window, read_to, weight)
             labels.add_events(document)
             labels.add_anchors(document)
@@ -152,7 +134,9 @@ def _judge_events(predictions: Predictions) -> tuple[dict[str, float], dict[str,
     # A head that no document has labels for has learnt nothing.
     blends = np.linspace(0, 1, 5) if len(labelled) == 2 else [CONVENTIONS.index(next(iter(labelled)))]
     biases = sorted(np.linspace(-1.5, 1.5, 13), key=abs)
-    grid = [{"event_blend": float(blend), "event_bias": float(bias)} for bias, blend in product(biases, blends)]
+    grid = [
+        {"event_blend": float(blend), "event_bias": float(bias)} for bias, blend in product(biases, blends)
+    ]
     best = max(grid, key=lambda settings: sum(figures(settings).values()))
     return figures(best), best
 
@@ -163,7 +147,9 @@ class _Labels:
     def __init__(self, window: Window, read_to: int, weight: float) -> None:
         self._window, self._read_to, self._weight = window, read_to, weight
         self._spans: dict[Span, int] = {}
-        self._items: defaultdict[str, list[tuple[list[int], list[bool], list[bool], float]]] = defaultdict(list)
+        self._items: defaultdict[str, list[tuple[list[int], list[bool], list[bool], float]]] = defaultdict(
+            list
+        )
 
     def add(
         self,
@@ -192,10 +178,9 @@ class _Labels:
 
     def add_anchors(self, document: Annotated) -> None:
         """Where a time expression is linked to events of its sentence, the others there are not."""
-        starts = [piece.span[0] for piece in self._window.pieces]
         events = [event for event in document.events if self._window.holds(event)]
         for time in ((t.start, t.end) for t in document.times if self._window.holds((t.start, t.end))):
-            near = [e for e in events if bisect_right(starts, e[0]) == bisect_right(starts, time[0])]
+            near = [e for e in events if self._window.piece_of(e) == self._window.piece_of(time)]
             if any((event, time) in document.anchors for event in near):
                 for event in near:
                     self.add("anchor", (event, time), [_NO_YES[(event, time) in document.anchors]])

@@ -44,14 +44,21 @@ class PairHead(nn.Module):
         projected = self.project(vectors)
         first, second = projected[spans[:, 0]], projected[spans[:, 1]]
         apart = self.distance(torch.as_tensor(distances(rows, spans), device=vectors.device))
-        return self.output((self.first(first) + self.second(second) + self.both(first * second) + apart).relu())
+        return self.output(
+            (self.first(first) + self.second(second) + self.both(first * second) + apart).relu()
+        )
 
 
 class Network(nn.Module):
     """Sequences are packed end to end, so no work goes into padding."""
 
     def __init__(
-        self, folder: Path, trunk_layers: int, adapter: AdapterSpec, heads: Mapping[str, HeadSpec], dropout: float
+        self,
+        folder: Path,
+        trunk_layers: int,
+        adapter: AdapterSpec,
+        heads: Mapping[str, HeadSpec],
+        dropout: float,
     ) -> None:
         super().__init__()
         self.architecture = encoder.Architecture.read(folder / encoder.CONFIG)
@@ -60,7 +67,11 @@ class Network(nn.Module):
         transformers_logging.set_verbosity_error()
         transformers_logging.disable_progress_bar()
         pretrained = AutoModel.from_pretrained(
-            folder, add_pooling_layer=False, use_safetensors=True, dtype=torch.float32, hidden_dropout_prob=dropout
+            folder,
+            add_pooling_layer=False,
+            use_safetensors=True,
+            dtype=torch.float32,
+            hidden_dropout_prob=dropout,
         ).requires_grad_(False)
         self.embeddings, self.encoder = pretrained.embeddings, pretrained.encoder
         for layer in self.encoder.layer[trunk_layers:]:
@@ -72,7 +83,9 @@ class Network(nn.Module):
             elif adapter.kind == "full":
                 layer.requires_grad_(True)
         self.embeddings.requires_grad_(adapter.kind == "full" and trunk_layers == 0)
-        self._tower = range(trunk_layers, trunk_layers if adapter.kind == "none" else self.architecture.layers)
+        self._tower = range(
+            trunk_layers, trunk_layers if adapter.kind == "none" else self.architecture.layers
+        )
         self.dropout = nn.Dropout(dropout)
         self.heads = nn.ModuleDict(
             {
@@ -104,16 +117,23 @@ class Network(nn.Module):
         means = pooling(batch.rows, sum(lengths))
         needed = np.flatnonzero(means.any(axis=0))
         for index in self._tower:
-            hidden = self._layer(self.encoder.layer[index], hidden, lengths, needed if index == self._tower[-1] else None)
+            hidden = self._layer(
+                self.encoder.layer[index], hidden, lengths, needed if index == self._tower[-1] else None
+            )
         if not self._tower:
             hidden = hidden[needed]
         vectors = self.dropout(torch.as_tensor(means[:, needed]).to(hidden) @ hidden)
-        return {head: self.heads[head](vectors, batch.rows, targets.spans) for head, targets in batch.targets.items()}
+        return {
+            head: self.heads[head](vectors, batch.rows, targets.spans)
+            for head, targets in batch.targets.items()
+        }
 
     def _layer(self, layer: Any, hidden: Tensor, lengths: list[int], only: np.ndarray | None) -> Tensor:
         """One transformer layer. With `only`, the output has just those tokens, at a fraction of the cost."""
         asking = hidden if only is None else hidden[only]
-        counts = lengths if only is None else np.diff(np.searchsorted(only, np.cumsum([0, *lengths]))).tolist()
+        counts = (
+            lengths if only is None else np.diff(np.searchsorted(only, np.cumsum([0, *lengths]))).tolist()
+        )
         attention, heads = layer.attention.self, self.architecture.heads
 
         def split(values: Tensor, sizes: list[int]) -> Sequence[Tensor]:

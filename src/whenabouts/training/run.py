@@ -28,20 +28,24 @@ from whenabouts.model.folder import (
 from whenabouts.model.tokens import Tokenizer
 from whenabouts.training.activations import Activations
 from whenabouts.training.checkpoint import Checkpoint
+from whenabouts.training.commonsense import CommonSense
 from whenabouts.training.examples import Example, Pool
 from whenabouts.training.export import export
 from whenabouts.training.loop import Loop
 from whenabouts.training.narrative import Narrative
 from whenabouts.training.network import Network
+from whenabouts.training.phrase import Phrase
 from whenabouts.training.recipe import Recipe
 from whenabouts.training.task import Reading, Task, Verdict
 
 _log = logging.getLogger(__name__)
-_TASKS: dict[str, type[Task]] = {"narrative": Narrative}
+_TASKS: dict[str, type[Task]] = {"narrative": Narrative, "phrase": Phrase, "commonsense": CommonSense}
 _PROBES = 6
 
 
-def train(recipe: Recipe, *, data: Path | None = None, sample: float = 1.0, restart: bool = False) -> Verdict | None:
+def train(
+    recipe: Recipe, *, data: Path | None = None, sample: float = 1.0, restart: bool = False
+) -> Verdict | None:
     """Train a tower and write `recipe.output`, resuming from the checkpoint beside it if there is one.
 
     `sample` is the share of the data to use. The result is the best epoch's, or None in a process other
@@ -58,7 +62,9 @@ def train(recipe: Recipe, *, data: Path | None = None, sample: float = 1.0, rest
         kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
     )
     start = open_model(recipe.start.model) if recipe.start else None
-    config, files = (start.config, encoder.verified_encoder(start.config.encoder)) if start else _new_model(recipe)
+    config, files = (
+        (start.config, encoder.verified_encoder(start.config.encoder)) if start else _new_model(recipe)
+    )
     architecture = encoder.Architecture.read(files / encoder.CONFIG)
     _check_layers(recipe, config.encoder.trunk_layers, architecture.layers)
 
@@ -75,7 +81,9 @@ def train(recipe: Recipe, *, data: Path | None = None, sample: float = 1.0, rest
     activations = Activations(config.encoder) if config.encoder.trunk_layers else None
     loop = Loop(recipe, task, network, accelerator, activations)
     if activations:
-        activations.fill(network, (e.ids for e in everything), accelerator.process_index, accelerator.num_processes)
+        activations.fill(
+            network, (e.ids for e in everything), accelerator.process_index, accelerator.num_processes
+        )
         accelerator.wait_for_everyone()
         activations.refresh()
 
@@ -109,18 +117,28 @@ def _check_output(output: Path) -> None:
     if not output.exists() or (output.is_dir() and not any(output.iterdir())):
         return
     if (output / CONFIG).is_file():
-        known = {output / CONFIG, output / CARD, *(tower_file(output, t) for t in open_model(output).config.towers)}
+        known = {
+            output / CONFIG,
+            output / CARD,
+            *(tower_file(output, t) for t in open_model(output).config.towers),
+        }
         if set(output.iterdir()) <= known:
             return
-    raise RecipeError(f"The output {output} holds files that are not a whenabouts model. Choose another folder.")
+    raise RecipeError(
+        f"The output {output} holds files that are not a whenabouts model. Choose another folder."
+    )
 
 
 def _check_layers(recipe: Recipe, trunk: int, layers: int) -> None:
     if recipe.adapter.kind == "none":
         if not 1 <= trunk <= layers:
-            raise RecipeError(f'An adapter of kind "none" needs trunk_layers from 1 to {layers}, not {trunk}.')
+            raise RecipeError(
+                f'An adapter of kind "none" needs trunk_layers from 1 to {layers}, not {trunk}.'
+            )
     elif trunk >= layers:
-        raise RecipeError(f"trunk_layers is {trunk}, which leaves none of the encoder's {layers} layers to adapt.")
+        raise RecipeError(
+            f"trunk_layers is {trunk}, which leaves none of the encoder's {layers} layers to adapt."
+        )
 
 
 def _new_model(recipe: Recipe) -> tuple[ModelConfig, Path]:
@@ -145,7 +163,9 @@ def _read(recipe: Recipe, task: Task, reading: Reading) -> tuple[list[Pool], lis
     for source in recipe.data:
         training, held = task.examples(source, reading)
         tokens = sum(len(example.ids) for example in training)
-        _log.info(f"{source.corpus or source.path}: {len(training):,} examples, {tokens:,} tokens; {len(held):,} held out")
+        _log.info(
+            f"{source.corpus or source.path}: {len(training):,} examples, {tokens:,} tokens; {len(held):,} held out"
+        )
         pools.append(Pool(training, source.per_epoch))
         held_out += held if source.select else []
     if not held_out or not any(pool.examples for pool in pools):
@@ -180,6 +200,8 @@ def _digest(examples: Sequence[Example]) -> str:
 
 def _credits(recipe: Recipe) -> dict[str, str]:
     return {
-        source.corpus or Path(source.path or "").name: CREDITS.get(source.corpus or "", "The trainer's own file.")
+        source.corpus or Path(source.path or "").name: CREDITS.get(
+            source.corpus or "", "The trainer's own file."
+        )
         for source in recipe.data
     }

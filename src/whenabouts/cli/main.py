@@ -1,0 +1,51 @@
+"""The `whenabouts` command."""
+
+import io
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+from whenabouts.cli import batch, evaluate, mine, rules, timeline, train, typical
+from whenabouts.errors import WhenaboutsError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for _command in (timeline.timeline, typical.typical, batch.batch, mine.mine, train.train, evaluate.evaluate):
+    app.command()(_command)
+app.add_typer(rules.app, name="rules")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"whenabouts {version('whenabouts')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Read English text and tell when: its events, their order and dates, and what is typical of them."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. It exits with 0, 1 for a failure, 2 for wrong usage, or 130 on an interrupt."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    log, handler = logging.getLogger("whenabouts"), logging.StreamHandler()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        app(arguments, prog_name="whenabouts")
+    except (WhenaboutsError, OSError) as error:
+        from whenabouts.view.terminal import printable
+
+        print(f"whenabouts: {printable(str(error))}", file=sys.stderr)
+        sys.exit(1)
+    finally:
+        log.removeHandler(handler)

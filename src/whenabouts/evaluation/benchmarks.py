@@ -1,0 +1,35 @@
+"""The benchmarks by name."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from whenabouts.corpora.location import data_folder
+from whenabouts.errors import InputError, unknown
+from whenabouts.evaluation import narrative
+from whenabouts.evaluation.report import Score
+from whenabouts.pipeline import Pipeline, load
+
+#: Each takes the model, the folder of data sets, and whether to score held-out data in place of the test split.
+BENCHMARKS: Mapping[str, Callable[[Pipeline, Path, bool], list[Score]]] = {
+    "matres": narrative.matres,
+    "events": narrative.events,
+    "status": narrative.status,
+    "times": narrative.times,
+    "anchors": narrative.anchors,
+    "containment": narrative.containment,
+}
+
+
+def evaluate(
+    benchmark: str,
+    *,
+    model: str | Path = "base",
+    data: Path | None = None,
+    rules: str | Path = "sleer",
+    held_out: bool = False,
+) -> list[Score]:
+    """Score a model on a benchmark."""
+    if benchmark not in BENCHMARKS:
+        raise InputError(unknown("benchmark", benchmark, BENCHMARKS))
+    # Typical labels feed into nothing else, and the benchmarks that score them ask for them.
+    return BENCHMARKS[benchmark](load(model, rules=rules, typical=False), data_folder(data), held_out)

@@ -1,0 +1,140 @@
+"""What is typical of an event, from the common-sense tower."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from whenabouts.doc import Doc, Event, Span
+from whenabouts.logic import PREDICATE_OF, RuleSet
+from whenabouts.model.heads import choice, softmax, span_vectors
+from whenabouts.model.runtime import Runtime
+from whenabouts.model.tokens import Tokenizer
+from whenabouts.scales import DIMENSIONS, TYPICAL_GROUPS, TYPICAL_TIMES, UNITS
+from whenabouts.text.windows import pack
+from whenabouts.timex.phrases import remove_time_phrases
+
+TOWER = "commonsense"
+UNARY = ("duration", "frequency", "upper_bound", "typical_time")
+# Enough for matrix products to run at full speed, and too few for attention to matter.
+_PACKED_TOKENS = 192
+
+#: For each dimension, an [events, labels] array.
+Logits = dict[str, np.ndarray]
+
+
+def without_times(
+    tokenizer: Tokenizer, sentence: str, events: Sequence[Span]
+) -> list[tuple[np.ndarray, np.ndarray, list[int]]]:
+    """What the tower reads of a sentence: its token ids, the events' rows, and which events those are.
+
+    The sentence stands alone and without its time phrases, so that what it states cannot pass for what is
+    typical. An event that goes with its phrase, such as "took" in "it took an hour to", gets a gentler
+    rewriting of its own. A sentence longer than the encoder can read gives several sequences too.
+    """
+    rewritten = remove_time_phrases(sentence)
+    moved = {index: rewritten.move(*event) for index, event in enumerate(events)}
+    readings = [(rewritten.text, {index: span for index, span in moved.items() if span})]
+    if lost := [index for index, span in moved.items() if span is None]:
+        gentler = remove_time_phrases(sentence, keep=[events[index] for index in lost])
+        readings.append((gentler.text, {index: gentler.move(*events[index]) or (0, 0) for index in lost}))
+    sequences = []
+    for text, spans in readings:
+        windows, members = tokenizer.alone(text), defaultdict(list)
+        ends = [window.span[1] for window in windows[:-1]]
+        for index, span in spans.items():
+            members[bisect_right(ends, span[0])].append(index)
+        sequences += [
+            (windows[w].ids, windows[w].rows([spans[i] for i in held]), held) for w, held in members.items()
+        ]
+    return sequences
+
+
+def typical_logits(runtime: Runtime, sentences: Sequence[tuple[str, Sequence[Span]]]) -> Logits:
+    """The tower's logits for each event of each (sentence, events), in order."""
+    tower = runtime.tower(TOWER)
+    sequences, count = [], 0
+    for sentence, events in sentences:
+        for ids, rows, held in without_times(runtime.tokenizer, sentence, events):
+            sequences.append((ids, rows, count + np.array(held)))
+        count += len(events)
+    logits = {head: np.zeros((count, len(DIMENSIONS[head])), np.float32) for head in UNARY}
+    for run in pack([len(ids) for ids, _, _ in sequences], _PACKED_TOKENS):
+        group = sequences[run.start : run.stop]
+        states = tower.states(runtime.read([ids for ids, _, _ in group]))
+        for ids, rows, places in group:
+            vectors, states = span_vectors(states, rows), states[len(ids) :]
+            for head in UNARY:
+                logits[head][places] = tower.heads.spans(head, vectors)
+    return logits
+
+
+def by_predicate(logits: Logits) -> dict[str, np.ndarray]:
+    """The probabilities, under the names that rules give the dimensions."""
+    return {PREDICATE_OF[head]: softmax(values) for head, values in logits.items()}
+
+
+def decode(logits: Logits, rules: RuleSet, inside: Sequence[tuple[int, int]] = ()) -> dict[str, np.ndarray]:
+    """For each predicate, [events] labels that break no one-step rule.
+
+    Duration is settled first, for it is the one dimension that people have labelled; the others are the
+    likeliest that go with it. `inside` has (event, container) pairs, to which the two-step rules apply.
+    """
+    probabilities = by_predicate(logits)
+    possible = np.array([all(mask.any() for mask in rules.implied("DUR", unit).values()) for unit in UNITS])
+    allowed = np.tile(possible, (len(logits["duration"]), 1))
+    durations = np.where(allowed, probabilities["DUR"], -1).argmax(axis=1)
+    # Each pass can only narrow what is allowed, so it ends.
+    settled = False
+    while not settled:
+        settled = True
+        for event, container in inside:
+            bounded = allowed[event] & rules.implied_by_pair("during", "DUR", int(durations[container]))
+            if bounded.any() and not bounded[durations[event]]:
+                allowed[event], settled = bounded, False
+                durations[event] = np.where(bounded, probabilities["DUR"][event], -1).argmax()
+    return rules.decode(probabilities, {"DUR": np.eye(len(UNITS), dtype=bool)[durations]})
+
+
+def logits_of(runtime: Runtime, doc: Doc) -> Logits:
+    """The logits of a document's events."""
+    spans: defaultdict[int, list[Span]] = defaultdict(list)
+    for event in doc.events:
+        start, end = doc.sentences[event.sentence]
+        spans[event.sentence].append((max(event.start, start) - start, min(event.end, end) - start))
+    return typical_logits(
+        runtime, [(doc.text[slice(*doc.sentences[i])], events) for i, events in spans.items()]
+    )
+
+
+def containers(doc: Doc) -> list[tuple[int, int]]:
+    """(event, container) pairs, as indices into `doc.events`."""
+    place = {event.id: index for index, event in enumerate(doc.events)}
+    pairs = [(place[r.source], place[r.target], r.containment) for r in doc.relations if r.containment]
+    return [(source, target) if kind == "during" else (target, source) for source, target, kind in pairs]
+
+
+def add_typical(runtime: Runtime, rules: RuleSet, doc: Doc) -> Doc:
+    """`doc` with the typical fields of its events filled in."""
+    logits = logits_of(runtime, doc)
+    labels = decode(logits, rules, containers(doc))
+    events = tuple(_describe(event, index, logits, labels) for index, event in enumerate(doc.events))
+    return replace(doc, events=events)
+
+
+def _describe(event: Event, index: int, logits: Logits, labels: dict[str, np.ndarray]) -> Event:
+    fields = {
+        head: choice(UNITS, softmax(logits[head][index]), labels[PREDICATE_OF[head]][index])
+        for head in UNARY
+        if head != "typical_time"
+    }
+    tied = TYPICAL_TIMES[labels["TYP"][index]]
+    for group, names in TYPICAL_GROUPS.items():
+        within = softmax(logits["typical_time"][index, [TYPICAL_TIMES.index(name) for name in names]])
+        fields[group] = choice(names, within, names.index(tied) if tied in names else None)
+    fields["typical_time"] = choice(
+        TYPICAL_TIMES, softmax(logits["typical_time"][index]), labels["TYP"][index]
+    )
+    return replace(event, **fields)  # type: ignore[arg-type]

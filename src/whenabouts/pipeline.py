@@ -1,0 +1,149 @@
+"""Loading a model, and analysing texts with it."""
+
+import datetime
+import operator
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from whenabouts import timex
+from whenabouts.doc import Doc, Span
+from whenabouts.errors import InputError, unknown
+from whenabouts.logic import RuleSet, load_rules
+from whenabouts.model import typical as common_sense
+from whenabouts.model.folder import open_model
+from whenabouts.model.narrative import read_narrative
+from whenabouts.model.runtime import Runtime
+from whenabouts.text.sentences import split_sentences
+from whenabouts.timeline import arrange
+
+_RECORD_KEYS = ("text", "id", "date", "events")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Pipeline:
+    """A loaded model. Make one with `whenabouts.load`, and call it on a text."""
+
+    def __init__(self, runtime: Runtime, *, rules: str | Path, typical: bool, day_first: bool | None) -> None:
+        self.runtime = runtime
+        self.typical = typical and common_sense.TOWER in runtime.folder.config.towers
+        self.day_first = day_first
+        self._rules = rules
+
+    def __repr__(self) -> str:
+        return f"<whenabouts model in {self.runtime.folder.path}>"
+
+    @cached_property
+    def rules(self) -> RuleSet:
+        """The rules that typical labels obey."""
+        return load_rules(self._rules)
+
+    def __call__(
+        self,
+        text: str,
+        *,
+        date: str | datetime.date | None = None,
+        events: Iterable[Span] | None = None,
+        id: Any = None,
+    ) -> Doc:
+        """Analyse one text.
+
+        `date` is when it was written, as an ISO 8601 date or date-time. `events` are (start, end) spans to
+        use in place of detection. `id` is copied to the result.
+        """
+        doc = arrange(self.predict(text, date=date, events=events, id=id))
+        return common_sense.add_typical(self.runtime, self.rules, doc) if self.typical and doc.events else doc
+
+    def predict(
+        self,
+        text: str,
+        *,
+        date: str | datetime.date | None = None,
+        events: Iterable[Span] | None = None,
+        id: Any = None,
+    ) -> Doc:
+        """The first step of a call: the model's own relations, not yet made consistent, and no ranks."""
+        _check_text(text)
+        reference = timex.parse_reference(date)
+        given = None if events is None else _checked_spans(events, text)
+        sentences, mentions = split_sentences(text), timex.find(text)
+        narrative = read_narrative(self.runtime, text, sentences, [(m.start, m.end) for m in mentions], given)
+        statuses = [narrative.governing.get(index) for index in range(len(mentions))]
+        times, warnings = timex.resolve(text, mentions, reference, statuses, self.day_first)
+        return Doc(
+            id=id,
+            text=text,
+            date=date.isoformat() if isinstance(date, datetime.date) else date,
+            sentences=tuple(sentences),
+            events=tuple(narrative.events),
+            times=times,
+            relations=tuple(narrative.relations),
+            warnings=warnings,
+        )
+
+    def pipe(self, texts: Iterable[str | Mapping[str, Any]]) -> Iterator[Doc]:
+        """Analyse many texts, lazily and in order. An item is a text, or a mapping of a call's arguments."""
+        if isinstance(texts, str | Mapping):
+            raise InputError("pipe takes many texts. For one, call the model itself: nlp(text).")
+        return map(self._analyse, texts)
+
+    def _analyse(self, item: str | Mapping[str, Any]) -> Doc:
+        if not isinstance(item, Mapping):
+            return self(item)
+        for key in item:
+            if key not in _RECORD_KEYS:
+                raise InputError(unknown("key", key, _RECORD_KEYS))
+        if "text" not in item:
+            raise InputError('The record has no "text".')
+        return self(**item)
+
+
+def load(
+    model: str | Path = "base",
+    *,
+    rules: str | Path = "sleer",
+    typical: bool = True,
+    day_first: bool | None = None,
+) -> Pipeline:
+    """Load a shipped model by its name, a model folder, or a hub id.
+
+    `rules` is a rule file for the typical labels to obey. `typical=False` leaves those labels out, and
+    saves about 40% of the time. `day_first` says how to read 03/04/2021; left unsaid, such a date warns.
+    """
+    pipeline = Pipeline(Runtime(open_model(model)), rules=rules, typical=typical, day_first=day_first)
+    if rules != "sleer":
+        pipeline.rules  # noqa: B018  A fault in the user's file shows now, not at the first text.
+    return pipeline
+
+
+def _check_text(text: object) -> None:
+    if not isinstance(text, str):
+        raise InputError(f"The text must be a string, not {type(text).__name__}.")
+    if broken := _SURROGATE.search(text):
+        raise InputError(
+            f"The text has half of a surrogate pair at offset {broken.start()}: it was cut or decoded wrongly."
+        )
+
+
+def _checked_spans(events: Iterable[Span], text: str) -> list[Span]:
+    """The spans in text order, each once. An event of an earlier result may stand for its span."""
+    spans = set()
+    if isinstance(events, str | Mapping) or not isinstance(events, Iterable):
+        raise InputError(f"events must be a list of [start, end] spans, not {events!r}.")
+    for event in events:
+        try:
+            start, end = map(
+                operator.index, (event["start"], event["end"]) if isinstance(event, Mapping) else event
+            )
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(f"An event must be [start, end], two whole numbers, not {event!r}.") from error
+        if not 0 <= start < end <= len(text):
+            raise InputError(
+                f"The event span [{start}, {end}] is empty or outside the text, which ends at {len(text)}."
+            )
+        if text[start:end].isspace():
+            raise InputError(f"The event span [{start}, {end}] holds no visible text.")
+        spans.add((start, end))
+    return sorted(spans)
