@@ -11,7 +11,7 @@ from typing import Any
 from whenabouts import timex
 from whenabouts.doc import Doc, Span
 from whenabouts.errors import InputError, unknown
-from whenabouts.logic import RuleSet, load_rules
+from whenabouts.logic import Explanation, RuleSet, load_rules
 from whenabouts.model import typical as common_sense
 from whenabouts.model.folder import open_model
 from whenabouts.model.narrative import read_narrative
@@ -82,6 +82,10 @@ class Pipeline:
             relations=tuple(narrative.relations),
             warnings=warnings,
         )
+
+    def explain(self, doc: Doc) -> dict[str, list[Explanation]]:
+        """For each event's id, the rules that bear on it, with their truth under its distributions."""
+        return common_sense.explain(self.rules, doc)
 
     def pipe(self, texts: Iterable[str | Mapping[str, Any]]) -> Iterator[Doc]:
         """Analyse many texts, lazily and in order. An item is a text, or a mapping of a call's arguments."""

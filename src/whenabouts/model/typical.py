@@ -8,11 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from whenabouts.doc import Doc, Event, Span
-from whenabouts.logic import PREDICATE_OF, RuleSet
+from whenabouts.errors import InputError
+from whenabouts.logic import PREDICATE_OF, Explanation, RuleSet
 from whenabouts.model.heads import choice, softmax, span_vectors
 from whenabouts.model.runtime import Runtime
 from whenabouts.model.tokens import Tokenizer
-from whenabouts.scales import DIMENSIONS, TYPICAL_GROUPS, TYPICAL_TIMES, UNITS
+from whenabouts.scales import CONNECTIVES, DIMENSIONS, TYPICAL_GROUPS, TYPICAL_TIMES, UNITS
 from whenabouts.text.windows import pack
 from whenabouts.timex.phrases import remove_time_phrases
 
@@ -138,3 +139,17 @@ def _describe(event: Event, index: int, logits: Logits, labels: dict[str, np.nda
         TYPICAL_TIMES, softmax(logits["typical_time"][index]), labels["TYP"][index]
     )
     return replace(event, **fields)  # type: ignore[arg-type]
+
+
+def explain(rules: RuleSet, doc: Doc) -> dict[str, list[Explanation]]:
+    """The rules that bear on each event. A containment in `doc` counts as a certain "during"."""
+    if any(event.duration is None for event in doc.events):
+        raise InputError("This result has no typical labels to explain: it was made without them.")
+    probabilities = {
+        PREDICATE_OF[head]: np.array([list(getattr(event, head).probabilities.values()) for event in doc.events])
+        for head in UNARY
+    }
+    pairs = np.array(containers(doc), dtype=int).reshape(-1, 2)
+    probabilities["HRCHY"] = np.tile([float(word == "during") for word in CONNECTIVES], (len(pairs), 1))
+    names = [event.text for event in doc.events]
+    return {event.id: rules.explain(probabilities, i, pairs, names) for i, event in enumerate(doc.events)}
