@@ -13,7 +13,7 @@ from whenabouts.pipeline import Pipeline
 def analyse_lines(
     nlp: Pipeline, lines: Iterable[str], *, date: str | None = None
 ) -> Iterator[dict[str, Any]]:
-    """One result for each record, in order. A bad record gives one with `line` and `error`, and the rest go on.
+    """One result for each record, in order. A bad record gives one with `line` and `error`.
 
     `date` serves the records that have none.
     """

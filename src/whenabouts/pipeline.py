@@ -127,7 +127,7 @@ def _check_text(text: object) -> None:
         raise InputError(f"The text must be a string, not {type(text).__name__}.")
     if broken := _SURROGATE.search(text):
         raise InputError(
-            f"The text has half of a surrogate pair at offset {broken.start()}: it was cut or decoded wrongly."
+            f"The text has half of a surrogate pair at offset {broken.start()}: it was decoded wrongly."
         )
 
 

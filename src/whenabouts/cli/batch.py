@@ -55,7 +55,7 @@ def batch(
 
 @contextmanager
 def _writing(output: str, overwrite: bool) -> Iterator[TextIO]:
-    """Results go to OUT.partial, which takes the name OUT when it is whole and stays if the run is cut short."""
+    """Results go to OUT.partial, which becomes OUT when it is whole and stays if the run is cut short."""
     if output == "-":
         yield sys.stdout
         return

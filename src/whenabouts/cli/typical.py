@@ -11,7 +11,9 @@ from whenabouts.cli import options
 
 def typical(
     text: Annotated[str, typer.Argument(help="A sentence or a few, or - for standard input.")],
-    explain: Annotated[bool, typer.Option("--explain", help="List the rules that bear on each event.")] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="List the rules that bear on each event.")
+    ] = False,
     rules: options.Rules = "sleer",
     model: options.Model = "base",
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not charts.")] = False,

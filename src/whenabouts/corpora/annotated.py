@@ -15,7 +15,7 @@ _INVERSES = {"before": "after", "after": "before", "contains": "during", "during
 
 @dataclass(frozen=True, kw_only=True)
 class Annotated:
-    """A text with whatever labels its corpus has. The first span of a pair of events comes first in the text."""
+    """A text with whatever labels its corpus has. Pairs of events are in text order."""
 
     #: The source document. Texts that share one are held out together.
     document: str

@@ -1,4 +1,4 @@
-"""An event's short phrase, read off spaCy's parse. The phrase head learns these, so inference needs no parser."""
+"""An event's short phrase, read off spaCy's parse. A head learns these, so inference needs no parser."""
 
 from typing import Any
 

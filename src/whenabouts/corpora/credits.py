@@ -1,10 +1,17 @@
 """Who made each corpus, and on what terms it is offered. Model cards quote this."""
 
 CREDITS = {
-    "tempeval": "TimeBank and AQUAINT as cleaned for TempEval-3 (UzZaman et al. 2013), with the labels of MATRES "
-    "(Ning et al. 2018) and TimeBank-Dense (Cassidy et al. 2014). No terms stated; the text is publishers' news.",
-    "torque": "TORQUE (Ning et al. 2020), Apache-2.0; the text is publishers' news. The partial training file is "
-    "rebuilt from Natural Instructions (Apache-2.0) and TORQUESTRA (in a GPL-3.0 repository).",
-    "udst": "UDS-T (Vashishtha et al. 2019) on the UD English Web Treebank, CC BY-SA 4.0.",
-    "stories": "ROCStories (Mostafazadeh et al. 2016), under its own terms; labelled by rule from spaCy's parse.",
+    "tempeval": (
+        "TimeBank and AQUAINT as cleaned for TempEval-3 (UzZaman et al. 2013), with the labels of MATRES"
+        " (Ning et al. 2018) and TimeBank-Dense (Cassidy et al. 2014). No terms stated; the text is "
+        "publishers' news."
+    ),
+    "torque": (
+        "TORQUE (Ning et al. 2020), Apache-2.0; the text is publishers' news. The partial training file "
+        "is rebuilt from Natural Instructions (Apache-2.0) and TORQUESTRA (in a GPL-3.0 repository)."
+    ),
+    "udst": ("UDS-T (Vashishtha et al. 2019) on the UD English Web Treebank, CC BY-SA 4.0."),
+    "stories": (
+        "ROCStories (Mostafazadeh et al. 2016), under its own terms; labelled by rule from spaCy's parse."
+    ),
 }

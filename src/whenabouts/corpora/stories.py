@@ -86,9 +86,9 @@ def _joined_by(connective: Any) -> tuple[Any, Any] | None:
 def _by_tense(first: Any, second: Any, in_order: bool) -> Iterator[tuple[Any, Any]]:
     if _is_past_perfect(second) and first.tag_ == "VBD":
         yield second, first
-    elif _is_past_perfect(first) and _is_action(second) and second.dep_ == "ROOT":
-        yield first, second
-    elif in_order and _is_action(first) and _is_action(second):
+    elif _is_action(second) and (
+        second.dep_ == "ROOT" if _is_past_perfect(first) else in_order and _is_action(first)
+    ):
         yield first, second
 
 

@@ -1,4 +1,4 @@
-"""UDS-T (Vashishtha et al. 2019): the durations and relative timing of predicates in the English Web Treebank."""
+"""UDS-T (Vashishtha et al. 2019): duration and timing of predicates in the English Web Treebank."""
 
 import csv
 import io

@@ -9,7 +9,7 @@ from whenabouts.evaluation import narrative
 from whenabouts.evaluation.report import Score
 from whenabouts.pipeline import Pipeline, load
 
-#: Each takes the model, the folder of data sets, and whether to score held-out data in place of the test split.
+#: Each takes the model, the folder of data sets, and whether to score held-out data and not the test split.
 BENCHMARKS: Mapping[str, Callable[[Pipeline, Path, bool], list[Score]]] = {
     "matres": narrative.matres,
     "events": narrative.events,

@@ -34,7 +34,7 @@ def score(
     published: str = "",
     digits: int = 1,
 ) -> Score:
-    """`metric` of the counts summed over `units`, which the bootstrap resamples. The last count is the items."""
+    """`metric` of the counts summed over `units`, which the bootstrap resamples. Items are the last count."""
     total = np.sum(units, axis=0)
     name, trivial = (baseline[0], metric(np.sum(baseline[1], axis=0))) if baseline else ("", None)
     return Score(

@@ -31,7 +31,7 @@ def fetch_file(repository: str, revision: str | None, name: str) -> Path:
         reason = str(error).strip().partition("\n")[0] or type(error).__name__
         raise ModelError(
             f"Cannot download {name} of {repository} from huggingface.co. It is needed only once: connect to "
-            "the network and run this again, or copy the cache folder from a machine where whenabouts has run "
+            "the network and run this again, or copy the cache from a machine where whenabouts has run "
             f"and point WHENABOUTS_CACHE at it. The cause: {reason}"
         ) from error
 

@@ -146,7 +146,9 @@ def explain(rules: RuleSet, doc: Doc) -> dict[str, list[Explanation]]:
     if any(event.duration is None for event in doc.events):
         raise InputError("This result has no typical labels to explain: it was made without them.")
     probabilities = {
-        PREDICATE_OF[head]: np.array([list(getattr(event, head).probabilities.values()) for event in doc.events])
+        PREDICATE_OF[head]: np.array(
+            [list(getattr(event, head).probabilities.values()) for event in doc.events]
+        )
         for head in UNARY
     }
     pairs = np.array(containers(doc), dtype=int).reshape(-1, 2)

@@ -22,7 +22,7 @@ _BATCH_TOKENS = 1_024
 
 
 class Activations:
-    """Float16 vectors in shards, found by a hash of the token sequence. An interrupted fill loses one shard."""
+    """Float16 vectors in shards, found by a hash of the tokens. An interrupted fill loses one shard."""
 
     def __init__(self, encoder: EncoderSpec) -> None:
         self._folder = cache_root() / "activations" / fingerprint(encoder.checksums, encoder.trunk_layers)

@@ -20,7 +20,8 @@ def write_card(config: ModelConfig) -> str:
         "# A whenabouts model",
         "",
         f"Adapters and heads for the encoder `{encoder.name}`, which has its own licence. Its lower",
-        f"{encoder.trunk_layers} layers are frozen and shared. Use it with `whenabouts.load(FOLDER)` or `--model FOLDER`.",
+        f"{encoder.trunk_layers} layers are frozen and shared.",
+        "Use it with `whenabouts.load(FOLDER)` or `--model FOLDER`.",
     ]
     for name, tower in config.towers.items():
         lines += [

@@ -187,7 +187,7 @@ def _class_weights(tuples: Sequence[MinedTuple], balance: float) -> dict[tuple[s
 
 
 def _targets(head: str, spans: Sequence[int], facts: Mapping[int, Fact]) -> Targets:
-    """A span without a fact has no weight. It is there for the rules, which need every head on every event."""
+    """A span without a fact has no weight. It is there for the rules, which need all heads on all events."""
     wanted = np.zeros((len(spans), len(DIMENSIONS[head])), np.float32)
     weights = np.zeros(len(spans), np.float32)
     for item, fact in facts.items():

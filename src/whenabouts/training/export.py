@@ -32,7 +32,7 @@ def export(
     probes: Sequence[Example],
     output: Path,
 ) -> None:
-    """Write the tower `name` beside the other towers of `start`. If the check fails, `output` is untouched."""
+    """Write the tower `name` beside the other towers of `start`. A failed check leaves `output` alone."""
     network = extract_model_from_parallel(network, keep_fp32_wrapper=False).cpu().eval()
     tensors = {}
     for key, parameter in network.trained().items():
@@ -53,8 +53,8 @@ def export(
         gap = parity_gap(network, Runtime(open_model(folder)), name, Batch.of(probes))
         if not gap <= _TOLERANCE:
             raise ModelError(
-                f"The exported model's probabilities differ from the trained one's by {gap:.2g}, so it was not "
-                "written. The encoder may not be a plain BERT or RoBERTa. The checkpoint is kept."
+                f"The exported model's probabilities differ from the trained one's by {gap:.2g}, so it was "
+                "not written. The encoder may not be a plain BERT or RoBERTa. The checkpoint is kept."
             )
     _log.info("Wrote %s; torch and ONNX agree to %.1g", output, gap)
 

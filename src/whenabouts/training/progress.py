@@ -20,5 +20,6 @@ class Progress:
             self._reported = now
             left = (self._total - self._done) * (now - self._started) / (self._done - self._done_at_start)
             _log.info(
-                f"{self._name}: {self._done:,} of {self._total:,} {self._unit}, {left / 60:.0f} min left {note}"
+                f"{self._name}: {self._done:,} of {self._total:,} {self._unit}, "
+                f"{left / 60:.0f} min left {note}"
             )

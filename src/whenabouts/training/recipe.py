@@ -70,7 +70,7 @@ class Recipe(Strict):
     adapter: AdapterSpec = AdapterSpec()
     training: Training = Training()
     #: Checked by the task, which knows their keys.
-    options: dict[str, Any] = {}
+    options: dict[str, Any] = Field(default_factory=dict)
     data: list[Source] = Field(min_length=1)
 
     @model_validator(mode="after")

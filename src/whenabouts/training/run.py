@@ -164,7 +164,8 @@ def _read(recipe: Recipe, task: Task, reading: Reading) -> tuple[list[Pool], lis
         training, held = task.examples(source, reading)
         tokens = sum(len(example.ids) for example in training)
         _log.info(
-            f"{source.corpus or source.path}: {len(training):,} examples, {tokens:,} tokens; {len(held):,} held out"
+            f"{source.corpus or source.path}: {len(training):,} examples, {tokens:,} tokens; "
+            f"{len(held):,} held out"
         )
         pools.append(Pool(training, source.per_epoch))
         held_out += held if source.select else []

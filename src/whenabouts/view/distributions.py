@@ -26,7 +26,9 @@ def print_distributions(doc: Doc, reasons: Mapping[str, Sequence[Explanation]]) 
     for event in doc.events:
         console.rule(Text(printable(f"{event.text}: {event.phrase}"), style="bold"), align="left")
         for row in _ROWS:
-            console.print(Columns([_chart(title, getattr(event, name), blocks) for name, title in row.items()]))
+            console.print(
+                Columns([_chart(title, getattr(event, name), blocks) for name, title in row.items()])
+            )
             console.print()
         if event.month and event.typical_time:
             console.print(_chart("month", event.month, blocks))

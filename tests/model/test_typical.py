@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+
+from whenabouts.logic import load_rules, parse_rules
+from whenabouts.model.tokens import Tokenizer
+from whenabouts.model.typical import UNARY, by_predicate, decode, without_times
+from whenabouts.scales import DIMENSIONS, UNITS
+
+RULES = load_rules()
+
+
+def random_logits(events, seed=0):
+    draw = np.random.default_rng(seed)
+    return {head: 3 * draw.normal(size=(events, len(DIMENSIONS[head]))) for head in UNARY}
+
+
+def test_decoded_labels_break_no_rule_and_keep_the_likeliest_duration():
+    logits = random_logits(500)
+    assert RULES.violations({name: p.argmax(axis=1) for name, p in by_predicate(logits).items()}).any()
+    labels = decode(logits, RULES)
+    assert not RULES.violations(labels).any()
+    assert labels["DUR"].tolist() == logits["duration"].argmax(axis=1).tolist()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_an_event_is_no_longer_than_its_container(seed):
+    inside = np.random.default_rng(seed).integers(30, size=(40, 2))
+    labels = decode(random_logits(30, seed), RULES, inside.tolist())
+    assert (labels["DUR"][inside[:, 0]] <= labels["DUR"][inside[:, 1]]).all()
+    assert not RULES.violations(labels).any()
+
+
+def test_a_duration_that_the_users_rules_forbid_is_never_given():
+    rules = parse_rules("a 1: DUR(e, year) -> FREQ(e, day)\nb 1: DUR(e, year) -> FREQ(e, week)")
+    assert UNITS.index("year") not in decode(random_logits(200), rules)["DUR"]
+
+
+def test_what_a_sentence_states_never_reaches_the_tower(encoder):
+    tokenizer = Tokenizer(encoder / "tokenizer.json", 256)
+
+    def reading(sentence, *words):
+        spans = [(sentence.index(word), sentence.index(word) + len(word)) for word in words]
+        return [
+            (ids.tolist(), rows.tolist(), held)
+            for ids, rows, held in without_times(tokenizer, sentence, spans)
+        ]
+
+    assert reading("On Monday, Ann slept for six hours.", "slept") == reading("Ann slept.", "slept")
+    get_up, took = reading("It took me an hour to get up.", "get", "took")
+    assert [get_up] == reading("I get up.", "get")
+    assert took[2] == [1]

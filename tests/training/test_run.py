@@ -1,0 +1,188 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+from safetensors.numpy import load_file
+from transformers import AutoModel
+
+import whenabouts
+from whenabouts.errors import DataError, ModelError, RecipeError
+from whenabouts.model.folder import AdapterSpec, open_model
+from whenabouts.model.runtime import Runtime, Tower
+from whenabouts.training.loop import Loop
+from whenabouts.training.network import Network
+from whenabouts.training.run import train
+
+
+def weights(folder):
+    return load_file(folder / "narrative.safetensors")
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta"])
+def test_packed_sequences_match_transformers_in_torch_and_in_onnx(make_encoder, toy_recipe, tmp_path, family):
+    folder = make_encoder(family)
+    whole = {"name": str(folder), "trunk_layers": 3}
+    train(toy_recipe(tmp_path / "model", {"epochs": 1}, encoder=whole, adapter={"kind": "none"}), sample=0.3)
+    sequences = [np.random.default_rng(size).integers(5, 100, size) for size in (3, 17, 8)]
+    reference = AutoModel.from_pretrained(folder).eval()
+    with torch.no_grad():
+        expected = torch.cat([reference(torch.tensor(ids)[None]).last_hidden_state[0] for ids in sequences])
+        packed = Network(folder, 3, AdapterSpec(kind="none"), {}, 0.1).eval().trunk(sequences)
+    np.testing.assert_allclose(packed, expected, atol=1e-4)
+    np.testing.assert_allclose(
+        Runtime(open_model(tmp_path / "model")).read(sequences)["hidden"], expected, atol=1e-4
+    )
+
+
+@pytest.mark.parametrize(
+    ("kind", "trunk", "precision"), [("full", 0, "no"), ("full", 1, "no"), ("lora", 0, "bf16")]
+)
+def test_other_ways_of_training_learn_the_events(toy_recipe, encoder, tmp_path, kind, trunk, precision):
+    from accelerate.state import AcceleratorState
+
+    AcceleratorState._reset_state(reset_partial_state=True)
+    spec = {"name": str(encoder), "trunk_layers": trunk}
+    train(toy_recipe(tmp_path / "model", {"precision": precision}, encoder=spec, adapter={"kind": kind}))
+    AcceleratorState._reset_state(reset_partial_state=True)
+    assert [event.text for event in whenabouts.load(tmp_path / "model")("Cy ran after Eve ate.").events] == [
+        "ran",
+        "ate",
+    ]
+    assert ("embeddings.word_embeddings.weight" in weights(tmp_path / "model")) == (
+        (kind, trunk) == ("full", 0)
+    )
+
+
+def test_a_resumed_run_ends_as_an_unbroken_one(toy_recipe, tmp_path, monkeypatch):
+    options = {"dropout": 0.1, "checkpoint_seconds": 0, "batch_tokens": 300}
+    train(toy_recipe(tmp_path / "unbroken", options))
+    step, taken = Loop._step, []
+
+    def interrupted(self, examples, number, steps):
+        taken.append(number)
+        if len(taken) == 8:
+            raise KeyboardInterrupt
+        return step(self, examples, number, steps)
+
+    monkeypatch.setattr(Loop, "_step", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        train(toy_recipe(tmp_path / "resumed", options))
+    train(toy_recipe(tmp_path / "resumed", options))
+    assert taken[6:10] == [6, 7, 7, 8]
+    np.testing.assert_equal(weights(tmp_path / "resumed"), weights(tmp_path / "unbroken"))
+
+    with pytest.raises(RecipeError, match=r"another recipe .* --restart"):
+        train(toy_recipe(tmp_path / "resumed", options, seed=2))
+    train(toy_recipe(tmp_path / "resumed", options, seed=2), restart=True)
+    assert open_model(tmp_path / "resumed").config != open_model(tmp_path / "unbroken").config
+
+
+def test_two_processes_train_what_one_does(toy_recipe, tmp_path):
+    options = {"epochs": 1, "learning_rate": 1e-3, "batch_tokens": 200}
+    train(toy_recipe(tmp_path / "one", options))
+    code = (
+        "import sys; from whenabouts.training.recipe import Recipe\n"
+        "from whenabouts.training.run import train\n"
+        "train(Recipe.model_validate_json(sys.argv[1]))"
+    )
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = server.getsockname()[1]
+    shared = {
+        "MASTER_ADDR": "127.0.0.1",
+        "MASTER_PORT": str(port),
+        "WORLD_SIZE": "2",
+        "ACCELERATE_USE_CPU": "1",
+    }
+    shared |= {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo", "OMP_NUM_THREADS": "1"}
+    # Left to itself, the first process would serve the store on every interface.
+    listener = socket.create_server(("127.0.0.1", port))
+    store = torch.distributed.TCPStore(
+        "127.0.0.1", port, is_master=True, wait_for_workers=False, master_listen_fd=listener.detach()
+    )
+    shared["TORCHELASTIC_USE_AGENT_STORE"] = "True"
+    recipe = toy_recipe(tmp_path / "two", options).model_dump_json()
+    processes = [
+        subprocess.Popen(
+            [sys.executable, "-c", code, recipe], env=os.environ | shared | {"RANK": r, "LOCAL_RANK": r}
+        )
+        for r in "01"
+    ]
+    try:
+        assert [process.wait(timeout=240) for process in processes] == [0, 0]
+    finally:
+        for process in processes:
+            process.kill()
+    assert store.num_keys() > 1
+    one, two = weights(tmp_path / "one"), weights(tmp_path / "two")
+    for name in one:
+        np.testing.assert_allclose(two[name], one[name], atol=5e-4, err_msg=name)
+
+
+def test_a_model_that_fails_the_parity_check_is_not_written(toy_recipe, tmp_path, monkeypatch):
+    monkeypatch.setattr(Tower, "states", lambda self, feed: feed["hidden"])
+    with pytest.raises(ModelError, match="differ from the trained one's"):
+        train(toy_recipe(tmp_path / "model", {"epochs": 1}))
+    assert [path.name for path in tmp_path.iterdir()] == ["model.checkpoint"]
+
+
+def test_a_new_tower_joins_those_of_the_starting_model(toy_recipe, toy_model, tmp_path):
+    start = {
+        "task": "phrase",
+        "encoder": None,
+        "start": {"model": str(toy_model)},
+        "adapter": {"kind": "none"},
+    }
+    train(toy_recipe(tmp_path / "model", {"epochs": 3}, **start))
+    np.testing.assert_equal(weights(tmp_path / "model"), weights(toy_model))
+    doc = whenabouts.load(tmp_path / "model")("Ann paid after Bob left.")
+    assert [event.phrase for event in doc.events] == ["Ann paid", "Bob left"]
+    card = (tmp_path / "model/README.md").read_text()
+    assert all(
+        part in card for part in ("Tower: narrative", "Tower: phrase", "toy.jsonl", "order F1", "Limits")
+    )
+
+
+def test_output_can_be_corrected_and_trained_on(toy_recipe, toy_model, toy_file, tmp_path, run):
+    assert run("batch", toy_file, "-o", tmp_path / "own.jsonl", "-m", toy_model)[0] == 0
+    start = {"encoder": None, "start": {"model": str(toy_model), "tower": "narrative"}}
+    gentle = {"epochs": 1, "learning_rate": 1e-6}
+    verdict = train(toy_recipe(tmp_path / "model", gentle, data=[{"path": tmp_path / "own.jsonl"}], **start))
+    assert verdict.figures["order F1"] == 100
+
+
+def test_a_folder_of_other_files_is_never_replaced(toy_recipe, tmp_path):
+    (tmp_path / "notes.txt").touch()
+    with pytest.raises(RecipeError, match="not a whenabouts model"):
+        train(toy_recipe(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("changes", "error", "cause"),
+    [
+        ({"task": "order"}, RecipeError, "Unknown task 'order'. Choose from: narrative"),
+        ({"options": {"evnets": 1}}, RecipeError, "evnets: unknown key.* events, status"),
+        ({"data": [{"corpus": "matrix"}]}, RecipeError, "Unknown corpus 'matrix'"),
+        ({"data": [{"corpus": "udst"}]}, DataError, "is missing.*--data"),
+    ],
+)
+def test_a_recipe_that_cannot_run_says_why(toy_recipe, tmp_path, changes, error, cause):
+    with pytest.raises(error, match=cause):
+        train(toy_recipe(tmp_path / "model", **changes), data=tmp_path)
+
+
+def test_the_command_trains_from_toml(run, encoder, toy_file, tmp_path):
+    recipe = tmp_path / "recipe.toml"
+    recipe.write_text(
+        f"task = 'narrative'\noutput = 'unused'\n[encoder]\nname = '{encoder}'\ntrunk_layers = 2\n"
+        f"[[data]]\npath = '{toy_file}'\n"
+    )
+    code, out, _ = run("train", recipe, "-o", tmp_path / "model", "--set", "training.epochs=1")
+    assert (code, json.loads(out)["model"]) == (0, str(tmp_path / "model"))
+    code, _, err = run("train", recipe, "--set", "training.epoch=1")
+    assert code == 1
+    assert "training.epoch: unknown key" in err
