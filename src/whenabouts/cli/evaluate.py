@@ -9,7 +9,19 @@ import typer
 from whenabouts.cli import options
 
 # Named here so that --help need not import the benchmarks; a test keeps the two lists alike.
-BENCHMARKS = ("matres", "events", "status", "times", "anchors", "containment")
+BENCHMARKS = (
+    "matres",
+    "events",
+    "status",
+    "times",
+    "anchors",
+    "containment",
+    "typical",
+    "cloze",
+    "udst",
+    "timebank",
+    "mctaco",
+)
 
 
 def evaluate(

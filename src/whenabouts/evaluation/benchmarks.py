@@ -5,7 +5,7 @@ from pathlib import Path
 
 from whenabouts.corpora.location import data_folder
 from whenabouts.errors import InputError, unknown
-from whenabouts.evaluation import narrative
+from whenabouts.evaluation import commonsense, narrative, transfer
 from whenabouts.evaluation.report import Score
 from whenabouts.pipeline import Pipeline, load
 
@@ -17,6 +17,11 @@ BENCHMARKS: Mapping[str, Callable[[Pipeline, Path, bool], list[Score]]] = {
     "times": narrative.times,
     "anchors": narrative.anchors,
     "containment": narrative.containment,
+    "typical": commonsense.typical,
+    "cloze": commonsense.cloze,
+    "udst": commonsense.udst,
+    "timebank": transfer.timebank,
+    "mctaco": transfer.mctaco,
 }
 
 

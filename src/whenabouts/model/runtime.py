@@ -51,6 +51,23 @@ class Runtime:
             self._towers[name] = Tower(spec, Heads(spec.heads, weights), session)
         return self._towers[name]
 
+    def pretrained_weights(self) -> encoder.EncoderWeights:
+        """The encoder's own tensors, without any adapter."""
+        return encoder.EncoderWeights(self._source)
+
+    def unadapted_states(self, feed: Feed) -> np.ndarray:
+        """[tokens, width]: what the pretrained upper layers make of the trunk's output."""
+        return feed["hidden"] if self._unadapted is None else self._unadapted.run(None, feed)[0]
+
+    @cached_property
+    def _unadapted(self) -> onnxruntime.InferenceSession | None:
+        layers = range(self._spec.trunk_layers, self.architecture.layers)
+
+        def build(into: Path) -> None:
+            self._write(into, layers, self.pretrained_weights().__getitem__)
+
+        return _session(cached(self._name("unadapted"), build)) if layers else None
+
     def _name(self, part: str, *details: object) -> str:
         return (
             f"{part}-{fingerprint(_GRAPH_VERSION, self._spec.checksums, self._spec.trunk_layers, *details)}"

@@ -28,6 +28,7 @@ from whenabouts.model.folder import (
 from whenabouts.model.tokens import Tokenizer
 from whenabouts.training.activations import Activations
 from whenabouts.training.checkpoint import Checkpoint
+from whenabouts.training.classification import McTaco, TimeBank
 from whenabouts.training.commonsense import CommonSense
 from whenabouts.training.examples import Example, Pool
 from whenabouts.training.export import export
@@ -39,7 +40,13 @@ from whenabouts.training.recipe import Recipe
 from whenabouts.training.task import Reading, Task, Verdict
 
 _log = logging.getLogger(__name__)
-_TASKS: dict[str, type[Task]] = {"narrative": Narrative, "phrase": Phrase, "commonsense": CommonSense}
+_TASKS: dict[str, type[Task]] = {
+    "narrative": Narrative,
+    "phrase": Phrase,
+    "commonsense": CommonSense,
+    "timebank": TimeBank,
+    "mctaco": McTaco,
+}
 _PROBES = 6
 
 

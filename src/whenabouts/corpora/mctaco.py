@@ -1,0 +1,47 @@
+"""MC-TACO (Zhou et al. 2019): questions on temporal common sense, each with candidate answers to judge."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from whenabouts.corpora.location import require
+from whenabouts.errors import DataError
+from whenabouts.text.decoding import read_lines
+
+#: The three of the five categories that SLEER reports.
+ATTRIBUTES = ("Event Duration", "Frequency", "Typical Time")
+_FILES = {"dev": "mctaco/dev_3783.tsv", "test": "mctaco/test_9442.tsv"}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    sentence: str
+    question: str
+    answer: str
+    plausible: bool
+    category: str
+
+
+def read_candidates(data: Path, split: str) -> list[Candidate]:
+    """The rows of "test", or of "dev", which is the only training data."""
+    path, candidates = require(data, _FILES[split]), []
+    for number, line in enumerate(read_lines(path), 1):
+        if line.strip():
+            cells = line.rstrip("\r\n").split("\t")
+            if len(cells) != 5 or cells[3] not in ("yes", "no"):
+                raise DataError(
+                    f"{path}, line {number}: expected a sentence, a question, an answer, yes or no, "
+                    "and a category, with tabs between them."
+                )
+            candidates.append(Candidate(cells[0], cells[1], cells[2], cells[3] == "yes", cells[4]))
+    if not candidates:
+        raise DataError(f"{path} is empty. docs/data.md says where the file comes from.")
+    return candidates
+
+
+def questions(candidates: Iterable[Candidate]) -> list[list[int]]:
+    """The indices of each question's candidates."""
+    groups: dict[tuple[str, str], list[int]] = {}
+    for index, candidate in enumerate(candidates):
+        groups.setdefault((candidate.sentence, candidate.question), []).append(index)
+    return list(groups.values())

@@ -1,0 +1,103 @@
+"""The benchmarks of fine-tuned towers: SLEER's extrinsic evaluation (its Table 5).
+
+Each scores every tower whose name starts with its own, so that one model can hold a comparison.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from whenabouts.corpora import tacolm
+from whenabouts.corpora.mctaco import ATTRIBUTES, Candidate, questions, read_candidates
+from whenabouts.corpora.splits import is_held_out
+from whenabouts.errors import DataError, ModelError
+from whenabouts.evaluation.metrics import percentage
+from whenabouts.evaluation.report import Score, score
+from whenabouts.model.classify import CONTEXT, classify, encode_answer, encode_spans
+from whenabouts.pipeline import Pipeline
+
+_CONSTANTS = {"always no": False, "always yes": True}
+_PUBLISHED = {"EM": "43.0, SLEER; 41.3, RoBERTa", "F1": "69.0, SLEER; 67.3, RoBERTa"}
+
+
+def question_counts(candidates: Sequence[Candidate], said: np.ndarray) -> dict[str, np.ndarray]:
+    """MC-TACO's "EM" and "F1", each as [questions, 2]: the question's score, and 1.
+
+    EM needs every candidate right. F1 is over "yes", and is 1 where neither side says yes.
+    """
+    gold = np.array([candidate.plausible for candidate in candidates])
+    exact, overlap = [], []
+    for group in questions(candidates):
+        right, total = (gold[group] & said[group]).sum(), gold[group].sum() + said[group].sum()
+        exact.append([float((gold[group] == said[group]).all()), 1])
+        overlap.append([2 * right / total if total else 1.0, 1])
+    return {"EM": np.array(exact), "F1": np.array(overlap)}
+
+
+def timebank(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
+    """Whether a TimeBank event lasts longer than a day."""
+    towers = _towers(nlp, "timebank")
+    events = tacolm.read_timebank(data, "train" if held_out else "test")
+    sentences = tacolm.by_sentence([e for e in events if not held_out or is_held_out(e.sentence)])
+    _check_some(len(sentences))
+    gold = np.array([event.longer for group in sentences.values() for event in group])
+    owner = np.repeat(np.arange(len(sentences)), [len(group) for group in sentences.values()])
+
+    def counts(said: np.ndarray | bool) -> np.ndarray:
+        return np.stack([np.bincount(owner, gold == said), np.bincount(owner)], axis=1)
+
+    tokenizer = nlp.runtime.tokenizer
+    sequences = (encode_spans(tokenizer, text, [e.span for e in group]) for text, group in sentences.items())
+    longer = bool(gold.mean() >= 0.5)
+    baseline = f"always {'longer' if longer else 'shorter'}", counts(longer)
+    published = "" if held_out else "83.8, SLEER; 81.1, RoBERTa"
+    return [
+        score(f"TimeBank accuracy, {name}", percentage, counts(said), baseline, published=published)
+        for name, said in classify(nlp.runtime, towers, sequences).items()
+    ]
+
+
+def mctaco(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
+    """Which answers to a question are plausible, on SLEER's three categories and on all five."""
+    towers = _towers(nlp, "mctaco")
+    candidates = read_candidates(data, "dev" if held_out else "test")
+    candidates = [c for c in candidates if not held_out or is_held_out(c.sentence)]
+    _check_some(len(candidates))
+    runtime, answers = nlp.runtime, {}
+    for context in (False, True):
+        if alike := [name for name in towers if bool(runtime.tower(name).settings.get(CONTEXT)) == context]:
+            sequences = (
+                encode_answer(runtime.tokenizer, c.sentence if context else "", c.question, c.answer)
+                for c in candidates
+            )
+            answers |= classify(runtime, alike, sequences)
+
+    scores = []
+    attributes = [index for index, c in enumerate(candidates) if c.category in ATTRIBUTES]
+    for part, kept in (("three categories", attributes), ("all five", list(range(len(candidates))))):
+        chosen = [candidates[index] for index in kept]
+        constants = {name: question_counts(chosen, np.full(len(kept), v)) for name, v in _CONSTANTS.items()}
+        for name in towers if kept else ():
+            for measure, counts in question_counts(chosen, answers[name][kept]).items():
+                options = ((constant, found[measure]) for constant, found in constants.items())
+                baseline = max(options, key=lambda option: option[1][:, 0].sum())
+                published = _PUBLISHED[measure] if kept is attributes and not held_out else ""
+                title = f"MC-TACO {measure}, {part}, {name}"
+                scores.append(score(title, percentage, counts, baseline, published=published))
+    return scores
+
+
+def _towers(nlp: Pipeline, benchmark: str) -> list[str]:
+    folder = nlp.runtime.folder
+    if towers := [name for name in folder.config.towers if name.startswith(benchmark)]:
+        return towers
+    raise ModelError(
+        f"The model in {folder.path} has no tower that was fine-tuned on {benchmark}. "
+        "Train one with a recipe from recipes/transfer, and name its output with --model."
+    )
+
+
+def _check_some(count: int) -> None:
+    if not count:
+        raise DataError("No sentence of the training file falls in the held-out part: the file is too small.")

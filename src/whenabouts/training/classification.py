@@ -1,0 +1,103 @@
+"""Fine-tuning one yes-or-no head, on TimeBank's durations or on MC-TACO: SLEER's two downstream tasks."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from pydantic import Field
+from torch import Tensor
+
+from whenabouts.corpora import mctaco, tacolm
+from whenabouts.errors import RecipeError
+from whenabouts.evaluation.metrics import percentage
+from whenabouts.evaluation.transfer import question_counts
+from whenabouts.model.classify import CONTEXT, HEAD, LABELS, Encoded, encode_answer, encode_spans
+from whenabouts.model.folder import HeadSpec, Strict
+from whenabouts.training.examples import Batch, Example, Targets
+from whenabouts.training.losses import soft_cross_entropy
+from whenabouts.training.recipe import Recipe, Source
+from whenabouts.training.task import Predictions, Reading, Task, Verdict, read_options
+
+_Sides = tuple[list[Example], list[Example]]
+
+
+class TimeBankOptions(Strict):
+    #: The tower's name. The benchmark scores every tower whose name starts with its own.
+    tower: str = Field("timebank", pattern=r"^timebank[a-z0-9_-]*$")
+
+
+class McTacoOptions(Strict):
+    tower: str = Field("mctaco", pattern=r"^mctaco[a-z0-9_-]*$")
+    #: Whether the sentence is read before its question. It is more than half of the tokens.
+    context: bool = True
+
+
+class _YesOrNo(Task):
+    def loss(self, logits: Mapping[str, Tensor], part: Batch, whole: Batch) -> Tensor:
+        return soft_cross_entropy(logits[HEAD], part.targets[HEAD]) / len(whole.targets[HEAD].weights)
+
+
+class TimeBank(_YesOrNo):
+    """Whether an event lasts longer than a day, from its vector. What the sentence states of time stays in."""
+
+    heads = {HEAD: HeadSpec(kind="span", labels=LABELS, width=0)}  # noqa: RUF012
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.tower = read_options(recipe, TimeBankOptions).tower
+
+    def examples(self, source: Source, reading: Reading) -> _Sides:
+        _check_corpus(source, "timebank")
+        sides: _Sides = [], []
+        for sentence, events in tacolm.by_sentence(tacolm.read_timebank(reading.data, "train")).items():
+            if reading.uses(source, sentence):
+                encoded = encode_spans(reading.tokenizer, sentence, [event.span for event in events])
+                example = _example(encoded, [event.longer for event in events], source.weight)
+                sides[reading.holds_out(sentence)].append(example)
+        return sides
+
+    def judge(self, predictions: Predictions) -> Verdict:
+        logits, targets = predictions[HEAD]
+        accuracy = 100 * float((logits.argmax(axis=1) == targets.wanted.argmax(axis=1)).mean())
+        return Verdict(accuracy, {"accuracy": accuracy})
+
+
+class McTaco(_YesOrNo):
+    """Whether one answer is plausible, from its vector and its question's. The category is not seen."""
+
+    heads = {HEAD: HeadSpec(kind="pair", labels=LABELS, width=256)}  # noqa: RUF012
+
+    def __init__(self, recipe: Recipe) -> None:
+        options = read_options(recipe, McTacoOptions)
+        self.tower, self._context = options.tower, options.context
+        # In the order of the held-out examples, for `judge` to group by question.
+        self._held_out: list[mctaco.Candidate] = []
+
+    def examples(self, source: Source, reading: Reading) -> _Sides:
+        _check_corpus(source, "mctaco")
+        sides: _Sides = [], []
+        for c in mctaco.read_candidates(reading.data, "dev"):
+            if reading.uses(source, c.sentence):
+                context = c.sentence if self._context else ""
+                encoded = encode_answer(reading.tokenizer, context, c.question, c.answer)
+                held = reading.holds_out(c.sentence)
+                sides[held].append(_example(encoded, [c.plausible], source.weight))
+                if held and source.select:
+                    self._held_out.append(c)
+        return sides
+
+    def judge(self, predictions: Predictions) -> Verdict:
+        said = predictions[HEAD][0].argmax(axis=1) == LABELS.index("yes")
+        counts = question_counts(self._held_out, said)
+        figures = {measure: percentage(rows.sum(axis=0)) for measure, rows in counts.items()}
+        return Verdict(figures["EM"] + figures["F1"], figures, {CONTEXT: float(self._context)})
+
+
+def _check_corpus(source: Source, name: str) -> None:
+    if source.corpus != name:
+        raise RecipeError(f'The task {name} reads one source only: write corpus = "{name}" under [[data]].')
+
+
+def _example(encoded: Encoded, answers: Sequence[bool], weight: float) -> Example:
+    wanted = np.eye(len(LABELS), dtype=np.float32)[np.array(answers, dtype=int)]
+    weights = np.full(len(answers), weight, np.float32)
+    targets = Targets(encoded.items, wanted, np.ones_like(wanted, bool), weights)
+    return Example(encoded.ids, encoded.rows, {HEAD: targets})
