@@ -61,7 +61,7 @@ def _facts(row: Row, times: Mapping[str, Time]) -> list[tuple[str, str, str]]:
     """(heading, words, how they are known) for the start, the duration and the frequency."""
     event, facts = row.event, []
     bounds = write_bounds(event.when.earliest, event.when.latest)
-    if row.when.text and row.when.text != bounds:
+    if row.when.quoted:
         facts.append(("Starts", row.when.text, "stated"))
     if bounds:
         facts.append(("Starts", bounds, "stated" if bounds_are_stated(event, times) else "inferred"))
@@ -86,7 +86,7 @@ def _related(doc: Doc, places: Mapping[str, int]) -> dict[tuple[str, str], list[
 
 
 def _charts(event: Event) -> list[tuple[str, str, list[float]]]:
-    """(name, label, probabilities), with the group of the event's own typical time ahead of the lesser ones."""
+    """(name, label, probabilities), with the group of the event's own typical time in third place."""
     tied = event.typical_time.label if event.typical_time else None
     first = ["status", "duration", *(name for name, labels in TYPICAL_GROUPS.items() if tied in labels)]
     charts = []

@@ -12,6 +12,7 @@ from whenabouts.view.terminal import printable
 from whenabouts.view.wording import Label, Row, rows
 
 _STATUS_STYLES = {"finished": "blue", "ongoing": "green", "future": "yellow", "other": "magenta"}
+_SHARES = {"When": 0.25, "Lasts": 0.15}
 _UNLIMITED = 1_000_000
 
 
@@ -35,8 +36,14 @@ def render_table(doc: Doc, *, width: int | None = None, colour: bool = False) ->
         box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), border_style="dim"
     )
     for name in columns:
-        justify = "right" if name == "#" else "left"
-        table.add_column(name, justify=justify, no_wrap=name in ("#", "Status"), overflow="fold")  # type: ignore[arg-type]
+        table.add_column(
+            name,
+            justify="right" if name == "#" else "left",
+            no_wrap=name in ("#", "Status"),
+            overflow="fold",
+            # One long date must not squeeze every phrase.
+            max_width=max(int(width * _SHARES[name]), 10) if width and name in _SHARES else None,
+        )
     for cells in zip(*columns.values(), strict=True):
         table.add_row(*cells)
 

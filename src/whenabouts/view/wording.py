@@ -3,12 +3,10 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from os.path import commonprefix
 
 from whenabouts.doc import Doc, Event, Time
 from whenabouts.view.dates import write_bounds
 
-# Without its preposition, "by Friday" would read as "on Friday".
 _PREPOSITION = re.compile(r"\b(?:after|before|by|since|through|till|until)\s+\Z", re.I)
 _CONTEXT = 12
 
@@ -20,6 +18,8 @@ class Label:
     text: str = ""
     #: Whether the text says so of this very event. If not, the words are inferred, or say what is typical.
     stated: bool = False
+    #: Whether these are the text's words for a time that has no place on the calendar.
+    quoted: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +50,12 @@ def plural(unit: str) -> str:
     return "centuries" if unit == "century" else f"{unit}s"
 
 
+def preposition(text: str, time: Time) -> str:
+    """The "by " or "after " before a time, which keeps an event from lying within it; else empty."""
+    found = _PREPOSITION.search(text, max(0, time.start - _CONTEXT), time.start)
+    return found[0] if found else ""
+
+
 def bounds_are_stated(event: Event, times: Mapping[str, Time]) -> bool:
     """Whether `event.when` rests on a date tied to the event itself, and on no other event."""
     evidence = [name for name in event.when.because if name != "date"]
@@ -63,7 +69,7 @@ def _row(doc: Doc, event: Event, times: Mapping[str, Time]) -> Row:
     return Row(
         event,
         _split_phrase(doc.text, event),
-        _when(doc.text, event, times),
+        _when(doc, event, times),
         _as_worded(event.stated_duration, "DURATION", tied) or typical,
         _as_worded(event.stated_frequency, "SET", tied) or Label(),
     )
@@ -77,15 +83,25 @@ def _as_worded(value: str | None, kind: str, tied: list[Time]) -> Label | None:
     return Label(next(words, value), stated=True)
 
 
-def _when(text: str, event: Event, times: Mapping[str, Time]) -> Label:
-    stated = bounds_are_stated(event, times)
+def _when(doc: Doc, event: Event, times: Mapping[str, Time]) -> Label:
+    stated, tied = bounds_are_stated(event, times), [times[name] for name in event.times]
     if not stated:
         # A time that has no place on the calendar still says more than a bound carried from elsewhere.
-        for time in map(times.__getitem__, event.times):
+        for time in tied:
             if time.type in ("DATE", "TIME") and time.value.startswith("X"):
-                lead = _PREPOSITION.search(text, max(0, time.start - _CONTEXT), time.start)
-                return Label(f"“{one_line((lead[0] if lead else '') + time.text)}”", stated=True)
-    return Label(write_bounds(event.when.earliest, event.when.latest), stated)
+                words = one_line(preposition(doc.text, time) + time.text)
+                return Label(f"“{words}”", stated=True, quoted=True)
+    bounds = [event.when.earliest, event.when.latest]
+    today = (doc.date or "")[: len("YYYY-MM-DD")]
+    if "date" in event.when.because and (not stated or any(preposition(doc.text, time) for time in tied)):
+        # That a finished event began before the text was written, its status already says.
+        implied = [bound is not None and bound.startswith(today) for bound in bounds]
+        if implied.count(True) == 1:
+            bounds[implied.index(True)] = None
+    words = write_bounds(*bounds)
+    if today and ":" in words and all(bound.startswith(today[:4]) for bound in bounds if bound):
+        words = words.replace(f" {today[:4]}", "")  # A clock time needs the room more than this year does.
+    return Label(words, stated and bool(words))
 
 
 def _split_phrase(text: str, event: Event) -> tuple[str, str, str]:
@@ -96,11 +112,16 @@ def _split_phrase(text: str, event: Event) -> tuple[str, str, str]:
 
     def likeness(at: int) -> int:
         """In "she had had enough", the event is the "had" whose neighbours match the text's."""
-        behind = commonprefix([phrase[:at][::-1], before[::-1]])
-        return len(behind) + len(commonprefix([phrase[at + len(word) :], after]))
+        return _shared(phrase[:at][::-1], before[::-1]) + _shared(phrase[at + len(word) :], after)
 
     places = [at for at in range(len(phrase)) if phrase.startswith(word, at)]
     if not places:
         return "", phrase or word, ""
     at = max(places, key=likeness)
     return phrase[:at], word, phrase[at + len(word) :]
+
+
+def _shared(first: str, second: str) -> int:
+    """The length of the start that two strings have in common."""
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((at for at, (a, b) in pairs if a != b), min(len(first), len(second)))

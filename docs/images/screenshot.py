@@ -1,0 +1,64 @@
+"""Make the README's picture: python docs/images/screenshot.py
+
+It needs Playwright for Python, and Chromium on PATH. The picture's fonts are Inter and Charis SIL.
+"""
+
+import argparse
+import shutil
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+import whenabouts
+from whenabouts.files import atomic_file
+from whenabouts.view.html import render_page
+
+HERE = Path(__file__).parent
+DATES = {"news": "2024-03-11", "incident": "2024-03-07", "story": "2024-04-13"}
+WIDTH, SCALE, MOST_BYTES = 1320, 1.25, 250_000
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--example", choices=DATES, default="news")
+    parser.add_argument("--select", default="inspected", help="The event to show selected.")
+    parser.add_argument("--model", default="base")
+    parser.add_argument("--output", type=Path, default=HERE / "timeline.png")
+    asked = parser.parse_args()
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        parser.error("There is no chromium on PATH.")
+
+    source = HERE.parents[1] / "examples" / f"{asked.example}.txt"
+    doc = whenabouts.load(asked.model)(source.read_text(encoding="utf-8"), date=DATES[asked.example])
+    words = [event.text for event in doc.events]
+    if asked.select not in words:
+        parser.error(f"{asked.select!r} is not among the events: {', '.join(words)}.")
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-gpu", "--disable-quic"]
+        )
+        page = browser.new_page(viewport={"width": WIDTH, "height": 600}, device_scale_factor=SCALE)
+        page.set_content(render_page(doc, title=source.name))
+        page.click(f'.wa-row[data-events="{words.index(asked.select)}"]')
+        # Grow the window until no pane has to scroll.
+        more = page.evaluate(
+            """() => {
+                const hidden = (name) => (({ scrollHeight, clientHeight }) => scrollHeight - clientHeight)(
+                    document.querySelector(name));
+                return Math.max(hidden(".wa-chart"), hidden(".wa-text") + hidden(".wa-detail"));
+            }"""
+        )
+        page.set_viewport_size({"width": WIDTH, "height": 600 + more + 2})
+        page.mouse.move(0, 0)
+        picture = page.screenshot()
+    if len(picture) > MOST_BYTES:
+        parser.error(f"The picture takes {len(picture):,} bytes, over {MOST_BYTES:,}: lower SCALE.")
+    with atomic_file(asked.output) as partial:
+        partial.write_bytes(picture)
+    print(f"Wrote {asked.output}, {len(picture):,} bytes.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,55 @@
+"""The timeline as CSV: a row for each event, with its sentence."""
+
+import csv
+import io
+import re
+
+from whenabouts.doc import Doc
+from whenabouts.scales import TYPICAL_FIELDS
+from whenabouts.view.wording import bounds_are_stated, one_line
+
+_TYPICAL = {f"typical_{name}": name for name in TYPICAL_FIELDS} | {"typical_time": "typical_time"}
+COLUMNS = (
+    "rank", "id", "event", "phrase", "status", "earliest", "latest", "dating", "because", "times",
+    "stated_duration", "stated_frequency", *_TYPICAL, "probability", "start", "end", "sentence",
+)  # fmt: skip
+
+# Where the list separator is ";", a spreadsheet starts a cell after each one, inside quotes too.
+_FORMULA = re.compile(r'(^|;)(?=[\x00-\x20"]*[=+\-@＝＋－＠])')
+
+
+def render_csv(doc: Doc) -> str:
+    """The events in timeline order, under a header of `COLUMNS`. No cell can be run as a formula."""
+    times = {time.id: time for time in doc.times}
+    buffer = io.StringIO()
+    writer = csv.DictWriter(buffer, COLUMNS)
+    writer.writeheader()
+    for event in doc.timeline:
+        dating = "stated" if bounds_are_stated(event, times) else "inferred"
+        cells = {
+            "rank": event.rank,
+            "id": event.id,
+            "event": event.text,
+            "phrase": event.phrase,
+            "status": event.status.label,
+            "earliest": event.when.earliest,
+            "latest": event.when.latest,
+            "dating": dating if event.when.earliest or event.when.latest else None,
+            "because": " ".join(event.when.because),
+            "times": " | ".join(times[name].text for name in event.times),
+            "stated_duration": event.stated_duration,
+            "stated_frequency": event.stated_frequency,
+            **{column: choice.label for column, name in _TYPICAL.items() if (choice := getattr(event, name))},
+            "probability": event.probability,
+            "start": event.start,
+            "end": event.end,
+            "sentence": doc.text[slice(*doc.sentences[event.sentence])] if doc.sentences else None,
+        }
+        writer.writerow(
+            {name: _inert(cell) if isinstance(cell, str) else cell for name, cell in cells.items()}
+        )
+    return buffer.getvalue()
+
+
+def _inert(cell: str) -> str:
+    return _FORMULA.sub(r"\1'", one_line(cell))

@@ -1,0 +1,144 @@
+"""The result as TimeML.
+
+tieval reads a dialect of its own, so each element also has the attributes that it asks for (`offsets`,
+`sent_idx`, `eid`, `from`, `to`), and the creation time is repeated outside DCT.
+"""
+
+import bisect
+import logging
+import re
+from collections.abc import Iterator, Mapping
+from xml.sax.saxutils import escape, quoteattr
+
+from whenabouts.doc import Doc, Event, Time
+from whenabouts.errors import InputError
+from whenabouts.timex.values import interval
+from whenabouts.view.axis import start_window
+from whenabouts.view.wording import preposition
+
+_log = logging.getLogger(__name__)
+
+# XML 1.0 cannot hold these, even as character references.
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_CREATION = "t0"
+_NOT_PREDICTED = "UNKNOWN"
+
+_BY_CONTAINMENT = {"contains": "INCLUDES", "during": "IS_INCLUDED"}
+_BY_LABEL = {"before": "BEFORE", "after": "AFTER", "equal": "SIMULTANEOUS"}
+_BY_STATUS = {"finished": "BEFORE", "ongoing": "INCLUDES", "future": "AFTER"}
+
+_Attributes = Mapping[str, object]
+
+
+def render_timeml(doc: Doc, *, name: str | None = None) -> str:
+    """A TimeML document, whose TEXT keeps the offsets of `doc.text`.
+
+    Raises InputError where two spans overlap and neither holds the other, which XML cannot mark.
+    """
+    if count := len(_FORBIDDEN.findall(doc.text)):
+        _log.warning("XML cannot hold %d of the text's characters: each is written as U+FFFD.", count)
+    created = {
+        "tid": _CREATION,
+        "type": "TIME" if doc.date and len(doc.date) > len("YYYY-MM-DD") else "DATE",
+        "value": doc.date or "XXXX-XX-XX",
+        "functionInDocument": "CREATION_TIME",
+    }
+    creation = f"<{_tag('TIMEX3', created)}>{_escaped(str(created['value']))}</TIMEX3>"
+    name = name or ("document" if doc.id is None else str(doc.id))
+    unpredicted = dict.fromkeys(("tense", "aspect", "polarity", "pos"), _NOT_PREDICTED)
+    instances = [
+        {"eiid": _instance(event.id), "eventID": event.id, "eid": event.id, **unpredicted}
+        for event in doc.events
+    ]
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        "<TimeML>",
+        f"<DOCID>{_escaped(name)}</DOCID>",
+        *([f"<DCT>{creation}</DCT>"] if doc.date else []),
+        creation,
+        f"<TEXT>{''.join(_marked(doc))}</TEXT>",
+        *(f"<{_tag('MAKEINSTANCE', instance)}/>" for instance in instances),
+        *(f"<{_tag('TLINK', {'lid': f'l{n}', **link})}/>" for n, link in enumerate(_links(doc), 1)),
+        "</TimeML>",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _escaped(text: str) -> str:
+    # A parser would turn a bare carriage return into a line feed, or drop it and shift every offset.
+    return escape(_FORBIDDEN.sub("\ufffd", text), {"\r": "&#13;"})
+
+
+def _tag(name: str, attributes: _Attributes) -> str:
+    given = {
+        key: _FORBIDDEN.sub("\ufffd", str(value)) for key, value in attributes.items() if value is not None
+    }
+    return " ".join([name, *(f"{key}={quoteattr(value)}" for key, value in given.items())])
+
+
+def _instance(event_id: str) -> str:
+    return "ei" + event_id.removeprefix("e")
+
+
+def _marked(doc: Doc) -> Iterator[str]:
+    starts = [start for start, _ in doc.sentences]
+    parts: list[Event | Time] = [*doc.times, *doc.events]
+    opened: list[Event | Time] = []
+    done = 0
+    for part in [*sorted(parts, key=lambda part: (part.start, -part.end)), None]:
+        while opened and (part is None or opened[-1].end <= part.start):
+            closed = opened.pop()
+            yield _escaped(doc.text[done : closed.end]) + (
+                "</EVENT>" if isinstance(closed, Event) else "</TIMEX3>"
+            )
+            done = closed.end
+        if part is None:
+            break
+        if opened and opened[-1].end < part.end:
+            raise InputError(
+                f"TimeML cannot mark both {opened[-1].text!r} and {part.text!r} at offset {part.start}, "
+                "which partly overlap. Give events that do not, or use JSON."
+            )
+        place = {
+            "offsets": f"{part.start} {part.end}",
+            "sent_idx": max(bisect.bisect_right(starts, part.start) - 1, 0),
+        }
+        if isinstance(part, Event):
+            tag = _tag("EVENT", {"eid": part.id, "class": _NOT_PREDICTED, **place})
+        else:
+            tag = _tag(
+                "TIMEX3", {"tid": part.id, "type": part.type, "value": part.value, "mod": part.mod, **place}
+            )
+        yield f"{_escaped(doc.text[done : part.start])}<{tag}>"
+        done = part.start
+        opened.append(part)
+    yield _escaped(doc.text[done:])
+
+
+def _links(doc: Doc) -> Iterator[_Attributes]:
+    def link(event_id: str, kind: str, role: str, target: str) -> _Attributes:
+        source = _instance(event_id)
+        return {"relType": kind, "eventInstanceID": source, role: target, "from": source, "to": target}
+
+    for relation in doc.relations:
+        if kind := _BY_CONTAINMENT.get(relation.containment or "") or _BY_LABEL.get(relation.label):
+            yield link(relation.source, kind, "relatedToEventInstance", _instance(relation.target))
+    times = {time.id: time for time in doc.times}
+    for event in doc.events:
+        for name in event.times:
+            yield link(event.id, _tie(doc.text, event, times[name]), "relatedToTime", name)
+        if kind := _BY_STATUS.get(event.status.label):
+            yield link(event.id, kind, "relatedToTime", _CREATION)
+
+
+def _tie(text: str, event: Event, time: Time) -> str:
+    """How an event stands to a time that is tied to it, as far as its `when` shows."""
+    if time.type == "DURATION":
+        return "DURING" if time.value == event.stated_duration else "VAGUE"
+    span = None if time.type == "SET" else interval(time.value, time.mod)
+    if span is None:
+        return "VAGUE" if preposition(text, time) else "IS_INCLUDED"
+    low, high = start_window(event.when, span.offset)
+    if span.start <= low and high <= span.end:
+        return "IS_INCLUDED"
+    return "BEFORE" if high <= span.start else "AFTER" if low >= span.end else "VAGUE"

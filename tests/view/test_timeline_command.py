@@ -1,0 +1,92 @@
+"""`whenabouts timeline`, with a model that returns a result built by hand."""
+
+import json
+import sys
+from dataclasses import replace
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from whenabouts.cli.timeline import timeline
+from whenabouts.doc import Notice
+from whenabouts.errors import InputError
+from whenabouts.view import FORMATS, render
+
+
+@pytest.fixture
+def doc(plant):
+    return replace(plant, warnings=(Notice(kind="odd", message="Mind \x1b[2J this."),))
+
+
+@pytest.fixture
+def calls(monkeypatch, doc):
+    made = []
+
+    def load(model, **options):
+        return lambda text, date: made.append((model, options, text, date)) or doc
+
+    monkeypatch.setattr("whenabouts.pipeline.load", load)
+    return made
+
+
+@pytest.fixture
+def run(calls):
+    app = typer.Typer()
+    app.command()(timeline)
+    return lambda *arguments, stdin=None: CliRunner().invoke(app, list(map(str, arguments)), input=stdin)
+
+
+def test_the_text_comes_from_a_file_standard_input_or_the_option(run, calls, tmp_path):
+    (tmp_path / "in.txt").write_bytes("é\r\n".encode())
+    run(tmp_path / "in.txt")
+    run("-", stdin="piped")
+    run("--text", "", "--date", "2024-02-12", "--model", "m", "--no-typical", "--day-first")
+    assert [text for _, _, text, _ in calls] == ["é\r\n", "piped", ""]
+    assert calls[2] == ("m", {"rules": "sleer", "typical": False, "day_first": True}, "", "2024-02-12")
+
+
+@pytest.mark.parametrize("arguments", [[], ["-", "--text", "x"], ["--text", "x", "--format", "pdf"]])
+def test_wrong_usage_exits_with_2(run, arguments):
+    assert run(*arguments).exit_code == 2
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_warnings_go_to_stderr_unless_the_format_shows_them(run, doc, format):
+    result = run("--text", "x", "--format", format)
+    assert result.stdout_bytes == render(doc, format).encode()
+    assert result.stderr == ("" if format in ("json", "html") else "Warning: Mind \\x1b[2J this.\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "format"),
+    [("a.json", "json"), ("a.HTML", "html"), ("a.csv", "csv"), ("a.tml", "timeml"), ("a.txt", "table")],
+)
+def test_the_suffix_chooses_the_format(run, doc, tmp_path, name, format):
+    assert run("--text", "x", "-o", tmp_path / name).stdout == ""
+    assert (tmp_path / name).read_bytes() == render(doc, format).encode()
+
+
+def test_a_given_format_outranks_the_suffix(run, doc, tmp_path):
+    run("--text", "x", "-o", tmp_path / "a.csv", "--format", "json")
+    assert json.loads((tmp_path / "a.csv").read_bytes()) == doc.to_dict()
+
+
+def test_a_bad_request_fails_before_the_model_runs(run, calls, tmp_path):
+    source = tmp_path / "in.txt"
+    source.write_text("It broke.")
+    for arguments in (["-o", source], ["-o", tmp_path], ["--date", "Monday"]):
+        assert isinstance(run(source, *arguments).exception, InputError)
+    assert (calls, source.read_text()) == ([], "It broke.")
+
+
+@pytest.mark.usefixtures("calls")
+def test_a_terminal_gets_colour_unless_it_declines(monkeypatch, capsys):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    timeline(text="x")
+    assert "\x1b[1mburst" in capsys.readouterr().out
+    monkeypatch.setenv("NO_COLOR", "1")
+    timeline(text="x")
+    assert "*burst*" in capsys.readouterr().out
