@@ -18,6 +18,8 @@ _Row = TypeVar("_Row")
 #: The files number their dimensions in this order, and order each one's labels as `scales` does.
 _FIELDS = {"0": "duration", "1": "frequency", "2": "time_of_day", "3": "weekday", "4": "month", "5": "season"}
 _EVENT, _MASK = "[unused500]", "[MASK]"
+#: How many words lead up to a cloze's gap: "for 1", "every", "in the", "on", "in" and "in the".
+_PROMPT_WORDS = dict(zip(_FIELDS.values(), (2, 1, 2, 1, 1, 2), strict=True))
 _SPELLINGS = {'""': '"', "``": "“", "''": "”", "_": "--"}
 _CLITICS = ("s", "d", "m", "re", "ve", "ll", "t")
 _INSIDE_QUOTES = re.compile(r"(?<=[“‘`]) | (?=”)")
@@ -70,8 +72,9 @@ def read_intrinsic(data: Path, name: str, *, cloze: bool = False) -> list[Item]:
     def item(text: str, _mask: str, gold: str, _candidates: str, dimension: str) -> Item:
         pieces = text.split()
         pieces = pieces[1 : pieces.index("[SEP]")]
-        marked = pieces.index(_MASK if cloze else _EVENT)
         field = _FIELDS[dimension]
+        pieces = _mended(pieces, _PROMPT_WORDS[field]) if cloze else pieces
+        marked = pieces.index(_MASK if cloze else _EVENT)
         if not 0 <= int(gold) < len(TYPICAL_FIELDS[field]):
             raise ValueError(f"{field} has no label {gold}")
         return Item(*rejoin([piece for piece in pieces if piece != _EVENT], marked), field, int(gold))
@@ -94,6 +97,15 @@ def by_sentence(events: Sequence[TimedEvent]) -> dict[str, list[TimedEvent]]:
     for event in events:
         groups.setdefault(event.sentence, []).append(event)
     return groups
+
+
+def _mended(pieces: list[str], prompt_words: int) -> list[str]:
+    """A few clozes have their prompt inside a word, as in "bat every [MASK] ##he": put it after the word."""
+    stop = end = pieces.index(_MASK) + 1
+    while end < len(pieces) and pieces[end].startswith("##"):
+        end += 1
+    start = max(stop - 1 - prompt_words, 0)
+    return [*pieces[:start], *pieces[stop:end], *pieces[start:stop], *pieces[end:]]
 
 
 def _read(path: Path, parse: Callable[..., _Row]) -> list[_Row]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import fmean, median_low
 
 import numpy as np
 
@@ -113,10 +114,10 @@ def udst(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
         distance_score(measure, UNITS, gold, labels["DUR"][owner], documents[owner])
         for measure, labels in ((name, decoded), (f"{name} before decoding", likeliest))
     ]
-    if held_out and (agreed := [index for index, judged in enumerate(events) if _is_agreed(judged)]):
-        gold = np.array([UNITS.index(events[index][0].duration) for index in agreed])
-        units = _numbered(documents[agreed].tolist())
-        scores.append(distance_score(f"{name}, where all agree", UNITS, gold, decoded["DUR"][agreed], units))
+    if held_out and (agreed := _agreed(events)):
+        gold, units = np.array(list(agreed.values())), _numbered(documents[list(agreed)].tolist())
+        chosen = decoded["DUR"][list(agreed)]
+        scores.append(distance_score(f"{name}, where people agree", UNITS, gold, chosen, units))
     for when, labels in (("before", likeliest), ("after", decoded)):
         broken = _by_unit(documents, nlp.rules.violations(labels))
         scores.append(score(f"% of events that break a one-step rule {when} decoding", percentage, broken))
@@ -136,7 +137,7 @@ class _Set:
 def _intrinsic(data: Path, held_out: bool, *, gaps: bool) -> list[_Set]:
     if held_out:
         raise InputError(
-            "This benchmark is test data only, and has no held-out part. To tune, use: evaluate udst --held-out."
+            "This benchmark has test data only. To tune, run  whenabouts evaluate udst --held-out"
         )
     sets = []
     for source, name in (("RealNews", "realnews"), ("UDS-T", "udstmp")):
@@ -213,9 +214,19 @@ def _filled(model: MaskedModel, items: Sequence[Item]) -> np.ndarray:
     return np.logaddexp.reduce(forms, axis=1).argmax(axis=1)
 
 
-def _is_agreed(judged: Sequence[Predicate]) -> bool:
-    unanimous = len(judged) >= _JUDGEMENTS and len({p.duration for p in judged}) == 1
-    return unanimous and sum(p.duration_confidence for p in judged) >= _CONFIDENT * len(judged)
+def _agreed(events: Sequence[Sequence[Predicate]]) -> dict[int, int]:
+    """The median unit of each event whose judgements are confident, and all within one unit of it."""
+    agreed = {}
+    for index, judged in enumerate(events):
+        units = [UNITS.index(p.duration) for p in judged]
+        median, confidence = median_low(units), fmean(p.duration_confidence for p in judged)
+        if (
+            len(units) >= _JUDGEMENTS
+            and confidence >= _CONFIDENT
+            and all(abs(u - median) <= 1 for u in units)
+        ):
+            agreed[index] = median
+    return agreed
 
 
 def _numbered(names: Sequence[object]) -> np.ndarray:

@@ -32,17 +32,17 @@ _PRONOUNS = _words("i you he she it we they one someone anyone everyone people m
 _BEFORE_NOUN = _words("the a an this these those his her its their our my your each most some and of in at")
 _ADVERBS = _words("usually typically normally generally actually really publicly regularly still also ever")
 _PARTICIPLES = _words(
-    "been beaten bought broken brought built caught chosen cut done drawn driven eaten fed flown fought found "
-    "given gone grown had heard held hit hurt kept known led left lost made met paid put read run said seen "
-    "sent set shot shown sold spent spoken stolen sung taken taught thrown told won worn written"
+    "been beaten bought broken brought built caught chosen cut done drawn driven eaten fed flown fought "
+    "found given gone grown had heard held hit hurt kept known led left lost made met paid put read run "
+    "said seen sent set shot shown sold spent spoken stolen sung taken taught thrown told won worn written"
 )
 #: Common verbs, to tell where a subject such as "the board" ends.
 _VERBS = _words(
-    "appear ask attack attend be become bring buy call change check clean collect come cook cry do drink drive "
-    "eat face fall feed feel fight find fly get give go grow happen have hear help hold hunt keep leave look "
-    "lose make meet move need occur open pay perform play produce publish rain read receive release rest ride "
-    "run say see sell send show sing sit sleep speak spend stop swim take talk teach tell think throw travel "
-    "try use visit walk wash watch wear win work write"
+    "appear ask attack attend be become bring buy call change check clean collect come cook cry do "
+    "drink drive eat face fall feed feel fight find fly get give go grow happen have hear help hold hunt "
+    "keep leave look lose make meet move need occur open pay perform play produce publish rain "
+    "read receive release rest ride run say see sell send show sing sit sleep speak spend stop swim take "
+    "talk teach tell think throw travel try use visit walk wash watch wear win work write"
 )
 
 

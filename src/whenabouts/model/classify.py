@@ -1,4 +1,4 @@
-"""Towers that were fine-tuned to answer yes or no: of an event in a sentence, or of an answer to a question."""
+"""Towers fine-tuned to say yes or no: of an event in a sentence, or of an answer to a question."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass

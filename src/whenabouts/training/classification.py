@@ -37,7 +37,7 @@ class _YesOrNo(Task):
 
 
 class TimeBank(_YesOrNo):
-    """Whether an event lasts longer than a day, from its vector. What the sentence states of time stays in."""
+    """Whether an event lasts longer than a day, from its vector. The stated times stay in the text."""
 
     heads = {HEAD: HeadSpec(kind="span", labels=LABELS, width=0)}  # noqa: RUF012
 
