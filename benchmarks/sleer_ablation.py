@@ -46,10 +46,12 @@ from whenabouts.training.task import Reading
 
 VARIANTS = {"BASE": "none", "+Hard Rule": "hard", "+Soft Rule": "soft"}
 SEEDS = (30, 45, 60)
-EPOCHS, BATCH, RATE = 3, 512, 3e-3
+EPOCHS, BATCH, RATE = 2, 512, 3e-3
 #: Wider than the recipe's, so that a few dozen verbs have enough held-out mentions.
 HELD_OUT = 0.2
 SKEW = 2
+#: These have no typical duration of their own, and would be most of the mentions.
+LIGHT_VERBS = ("be", "have", "get", "do", "take", "spend", "last", "make", "go")
 
 Heads = Mapping[str, torch.nn.Linear]
 
@@ -242,7 +244,7 @@ def choose_verbs(mentions: Sequence[Mention], verbs: Sequence[str], count: int, 
     """A seeded draw of the verbs with `least` duration mentions, and as many in other unary dimensions."""
     durations, others = Counter[str](), Counter[str]()
     for mention, verb in zip(mentions, verbs, strict=True):
-        if mention.mined.dimension in UNARY:
+        if mention.mined.dimension in UNARY and verb not in LIGHT_VERBS:
             (durations if mention.mined.dimension == "duration" else others)[verb] += 1
     rich = sorted(verb for verb in durations if min(durations[verb], others[verb]) >= least)
     if len(rich) < 2:

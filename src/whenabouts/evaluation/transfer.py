@@ -64,7 +64,8 @@ def mctaco(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
     candidates = read_candidates(data, "dev" if held_out else "test")
     candidates = [c for c in candidates if not held_out or is_held_out(c.sentence)]
     _check_some(len(candidates))
-    runtime, answers = nlp.runtime, {}
+    runtime = nlp.runtime
+    answers: dict[str, np.ndarray] = {}
     for context in (False, True):
         if alike := [name for name in towers if bool(runtime.tower(name).settings.get(CONTEXT)) == context]:
             sequences = (
