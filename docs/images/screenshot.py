@@ -1,12 +1,15 @@
 """Make the README's picture: python docs/images/screenshot.py
 
-It needs Playwright for Python, and Chromium on PATH. The picture's fonts are Inter and Charis SIL.
+It needs Playwright for Python, Pillow, and Chromium on PATH.
+The picture's fonts are Inter and Charis SIL.
 """
 
 import argparse
+import io
 import shutil
 from pathlib import Path
 
+from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import whenabouts
@@ -15,13 +18,13 @@ from whenabouts.view.html import render_page
 
 HERE = Path(__file__).parent
 DATES = {"news": "2024-03-11", "incident": "2024-03-07", "story": "2024-04-13"}
-WIDTH, SCALE, MOST_BYTES = 1320, 1.25, 250_000
+WIDTH, SCALE, MOST_BYTES = 1320, 1.5, 250_000
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--example", choices=DATES, default="news")
-    parser.add_argument("--select", default="inspected", help="The event to show selected.")
+    parser.add_argument("--example", choices=DATES, default="incident")
+    parser.add_argument("--select", default="restarted", help="The event to show selected.")
     parser.add_argument("--model", default="base")
     parser.add_argument("--output", type=Path, default=HERE / "timeline.png")
     asked = parser.parse_args()
@@ -37,11 +40,14 @@ def main() -> None:
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-gpu", "--disable-quic"]
+            executable_path=chromium, args=["--disable-gpu", "--disable-quic", "--disable-lcd-text"]
         )
         page = browser.new_page(viewport={"width": WIDTH, "height": 600}, device_scale_factor=SCALE)
         page.set_content(render_page(doc, title=source.name))
         page.click(f'.wa-row[data-events="{words.index(asked.select)}"]')
+        page.locator(".wa-card details").evaluate_all(
+            "(folds) => folds.forEach((fold) => (fold.open = true))"
+        )
         # Grow the window until no pane has to scroll.
         more = page.evaluate(
             """() => {
@@ -52,8 +58,14 @@ def main() -> None:
         )
         page.set_viewport_size({"width": WIDTH, "height": 600 + more + 2})
         page.mouse.move(0, 0)
-        picture = page.screenshot()
-    if len(picture) > MOST_BYTES:
+        shot = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+    # A palette takes a third of the space, and the page has few colours.
+    for colours in (256, 128, 64):
+        packed = io.BytesIO()
+        shot.quantize(colours, dither=Image.Dither.NONE).save(packed, "PNG", optimize=True)
+        if len(picture := packed.getvalue()) <= MOST_BYTES:
+            break
+    else:
         parser.error(f"The picture takes {len(picture):,} bytes, over {MOST_BYTES:,}: lower SCALE.")
     with atomic_file(asked.output) as partial:
         partial.write_bytes(picture)

@@ -74,3 +74,18 @@ def test_every_event_is_drawn_once_in_order_and_within_its_window(random_doc, se
 def test_an_undated_plan_does_not_stretch_an_old_days_axis(build):
     marked = "On 5 March 2020 at 14:00 [it *failed*]. At 15:00 [it *ran*]. [We will *mend* it|future]."
     assert [section.kind for section in _sections(build(marked, date="2024-02-12"))] == ["calendar", "order"]
+
+
+def test_a_day_is_not_drawn_on_an_axis_of_decades(build):
+    marked = "[It *opened*] in 1988. [It *grew*] in 2009." + " [It *shook*] on 10 April 2024." * 3
+    assert [section.title for section in _sections(build(marked))] == ["1988–2009", "10 Apr 2024"]
+
+
+def test_an_undated_event_told_far_from_a_date_stays_off_its_calendar(build):
+    sections = _sections(build("[It *opened*] in 2019. [It *grew*]. It is big. [It *shut*]."))
+    assert [(section.title, len(section.marks)) for section in sections] == [("2019", 2), ("Order only", 1)]
+
+
+def test_a_lone_clock_time_is_shown_within_its_hour(build):
+    (section,) = _sections(build("[It *failed*] on 5 March 2024 at 14:00."))
+    assert [name for _, name in section.ticks] == ["13:30", "13:45", "14:00", "14:15", "14:30"]

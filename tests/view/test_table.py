@@ -60,6 +60,7 @@ def test_users_text_is_neither_markup_nor_control_codes(build):
         ("[It *ended*] on 5 March 2021 at 14:02.", "2024-03-07", "5 Mar 2021 14:02"),
         ("[It *ended*] before Friday.", None, "“before Friday”"),
         ("[It *ended*] recently.", "2024-03-07", ""),
+        ("[It *ended*] yesterday evening.", "2024-03-07", "6 Mar 2024, evening"),
     ],
 )
 def test_a_stated_time_in_words(build, marked, date, words):
@@ -83,3 +84,8 @@ def test_printable_leaves_nothing_active(text):
     for character in printable(text).replace("\n", ""):
         assert unicodedata.category(character) not in ("Cc", "Cs", "Zl", "Zp")
         assert unicodedata.bidirectional(character) not in _BIDI_CONTROLS
+
+
+def test_a_guess_that_spans_years_is_given_in_years(build):
+    marked = "[It *opened*] on 5 May 1988. [It *grew*]. [It *shut*] on 9 June 2009."
+    assert rows(build(marked, "e1 before e2 0.99", "e2 before e3 0.99"))[1].when.text == "1988–2009"

@@ -9,6 +9,8 @@ from whenabouts.timex.values import DAY, HOUR, calendar_day, interval, iso, midn
 from whenabouts.view.dates import month_name, write_bounds, year_name
 
 _MOST_TICKS = 6
+# Months and years have shorter names than days, and so may stand closer.
+_SHORT_NAMES = 0.88
 _SECOND_STEPS = (
     1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1_800,
     HOUR, 2 * HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY, 2 * DAY, 7 * DAY, 14 * DAY,
@@ -43,7 +45,7 @@ class Axis:
         if step := next((step for step in _SECOND_STEPS if step >= least), None):
             moments = range(math.ceil(self.start / step) * step, math.ceil(self.end), step)
             return [(self.place(moment), _moment_name(moment, step, days)) for moment in moments]
-        step = next(step for step in _MONTH_STEPS if step * UNIT_SECONDS["month"] >= least)
+        step = next(step for step in _MONTH_STEPS if step * UNIT_SECONDS["month"] >= least * _SHORT_NAMES)
         first, last = calendar_day(self.start)[0], calendar_day(self.end)[0]
         ticks = []
         for count in range(first * 12 // step * step, last * 12 + 12, step):

@@ -31,7 +31,12 @@ def details(doc: Doc, rows: list[Row]) -> dict[str, Any]:
     events = []
     for row in sorted(rows, key=lambda row: places[row.event.id]):
         event = row.event
-        named = dict.fromkeys([*event.when.because, *event.times])
+        lengths = [
+            name
+            for name in event.times
+            if times[name].value in (event.stated_duration, event.stated_frequency)
+        ]
+        named = dict.fromkeys([*event.when.because, *(event.times if row.when.quoted else lengths)])
         events.append(
             {
                 "phrase": row.phrase,
@@ -39,6 +44,7 @@ def details(doc: Doc, rows: list[Row]) -> dict[str, Any]:
                 "rank": event.rank,
                 "facts": _facts(row, times),
                 "times": [time_places[name] for name in named if name in time_places],
+                "unused": [time_places[name] for name in event.times if name not in named],
                 "via": [places[name] for name in event.when.because if name in places],
                 "byDate": "date" in event.when.because,
                 "related": [

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from whenabouts.chains import CALENDAR
 from whenabouts.doc import Doc, Event, When
 from whenabouts.scales import UNIT_SECONDS
-from whenabouts.timex.values import duration_seconds, interval
+from whenabouts.timex.values import HOUR, duration_seconds, interval
 from whenabouts.view.axis import Axis, period_name, start_window
 from whenabouts.view.wording import Row
 
@@ -24,6 +24,8 @@ _AT_EDGE, _BETWEEN = 4, 12
 _RESOLUTION = 0.04
 #: A new section is worth it where it saves this many halvings of the distance between crowded dates.
 _SECTION_COST = 2.5
+#: What it costs, in the same halvings, for a date's own window to be too narrow to see.
+_BLUR_COST = 0.2
 #: The share of the width that an undated step takes at the edge of a calendar.
 _NUDGE = 0.04
 #: In a section of steps, the share of the width that is kept for the last bar.
@@ -124,8 +126,8 @@ def _parts(steps: list[_Step]) -> Iterator[list[_Step]]:
         start, stop = before[-1] + 1 if before else 0, after[0] if after else len(steps)
         # How many steps at each end of the run could go on the calendar there.
         run = steps[start:stop] if stop - start <= _AT_EDGE else []
-        joins_before = sum(_is_near(step, steps, before) for step in run) if before else 0
-        joins_after = sum(_is_near(step, steps, after) for step in run) if after else 0
+        joins_before = _joining(run, [steps[at] for at in before or ()])
+        joins_after = _joining(run[::-1], [steps[at] for at in after or ()])
         if before and after and joins_before + joins_after >= stop - start:
             cuts.append(_parting(steps, start, stop, range(stop - joins_after, start + joins_before + 1)))
         else:
@@ -133,11 +135,24 @@ def _parts(steps: list[_Step]) -> Iterator[list[_Step]]:
     return (steps[start:stop] for start, stop in itertools.pairwise([*cuts, len(steps)]) if start < stop)
 
 
-def _is_near(step: _Step, steps: list[_Step], group: list[int]) -> bool:
-    """Whether an undated step's bounds let it be drawn beside a group without stretching the axis much."""
-    first, last = steps[group[0]], steps[group[-1]]
+def _joining(run: list[_Step], group: list[_Step]) -> int:
+    """How many undated steps, from the first on, belong beside a group of dated ones.
+
+    Those do that are told next to one of its events, and whose bounds would not stretch its axis much.
+    """
+    if not group:
+        return 0
+    first, last = group[0], group[-1]
     reach = (last.high - first.low) / 2
-    return first.axis != CALENDAR or (step.floor <= last.high + reach and step.ceiling >= first.low - reach)
+    told = {row.event.sentence + near for step in group for row in step.rows for near in (-1, 0, 1)}
+
+    def belongs(step: _Step) -> bool:
+        fits = first.axis != CALENDAR or (
+            step.floor <= last.high + reach and step.ceiling >= first.low - reach
+        )
+        return fits and any(row.event.sentence in told for row in step.rows)
+
+    return len(list(itertools.takewhile(belongs, run)))
 
 
 def _parting(steps: list[_Step], start: int, stop: int, cuts: range) -> int:
@@ -163,6 +178,9 @@ def _group_dates(steps: list[_Step]) -> list[list[int]]:
         for start in range(stop - 1, max(stop - _DATED_STEPS, 0) - 1, -1):
             visible = (last.high - steps[dated[start]].low) * _RESOLUTION
             crowding = sum(math.log2(visible / gap) for gap in gaps[start + 1 : stop] if 0 < gap < visible)
+            # A clock time reads as a point, so its one minute need not show.
+            widths = (max(steps[at].high - steps[at].low, HOUR) for at in dated[start:stop])
+            crowding += _BLUR_COST * sum(math.log2(visible / width) for width in widths if width < visible)
             # Of two cuts that are otherwise as good, the one at the longer pause wins.
             pause = math.log2(max(gaps[start], 1)) / 40
             options.append((best[start][0] + _SECTION_COST + crowding - pause, start))
@@ -180,6 +198,9 @@ def _on_calendar(steps: list[_Step], now: float) -> Section:
     dated = [at for at, step in enumerate(steps) if step.axis is not None]
     first, last = steps[dated[0]], steps[dated[-1]]
     length = max(last.high - first.low, 1)
+    # A lone clock time is shown within an hour: an axis of its sixty seconds would say nothing.
+    margin = HOUR / 2 if length == UNIT_SECONDS["minute"] else 0
+    length += 2 * margin
     moments = _moments(steps, dated, length * _NUDGE)
     ends = [
         moment + seconds
@@ -187,7 +208,7 @@ def _on_calendar(steps: list[_Step], now: float) -> Section:
         for row in step.rows
         if row.duration.stated and (seconds := _seconds(row.event)) and seconds < 2 * length
     ]
-    start, end = min(first.low, moments[0]), max(first.low + length, moments[-1], *ends)
+    start, end = min(first.low - margin, moments[0]), max(first.low - margin + length, moments[-1], *ends)
     axis = Axis(start - (end - start) * 0.05, end + (end - start) * 0.08)
     marks = []
     for step, moment in zip(steps, moments, strict=True):

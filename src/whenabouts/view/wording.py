@@ -9,6 +9,7 @@ from whenabouts.view.dates import write_bounds
 
 _PREPOSITION = re.compile(r"\b(?:after|before|by|since|through|till|until)\s+\Z", re.I)
 _CONTEXT = 12
+_DAY_PARTS = {"MO": "morning", "MI": "midday", "AF": "afternoon", "EV": "evening", "NI": "night"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,9 +99,19 @@ def _when(doc: Doc, event: Event, times: Mapping[str, Time]) -> Label:
         implied = [bound is not None and bound.startswith(today) for bound in bounds]
         if implied.count(True) == 1:
             bounds[implied.index(True)] = None
-    words = write_bounds(*bounds)
+    earliest, latest = bounds
+    if earliest and latest and not stated:
+        # Days are noise in a guess that spans years. Rounding outwards keeps it true.
+        first, last = (bound[: bound.index("-", 1)] for bound in (earliest, latest))
+        if int(last) - int(first) > 1:
+            earliest, latest = f"{first}-01-01", f"{last}-12-31"
+    words = write_bounds(earliest, latest)
     if today and ":" in words and all(bound.startswith(today[:4]) for bound in bounds if bound):
         words = words.replace(f" {today[:4]}", "")  # A clock time needs the room more than this year does.
+    if stated and bounds[0] == bounds[1]:
+        # Bounds are written in whole days, which would lose the "evening" of "that evening".
+        parts = (time.value.removeprefix(f"{bounds[0]}T") for time in tied if not preposition(doc.text, time))
+        words += next((f", {_DAY_PARTS[part]}" for part in parts if part in _DAY_PARTS), "")
     return Label(words, stated and bool(words))
 
 

@@ -2,7 +2,7 @@
 (() => {
   "use strict";
 
-  const FIRST_LINKS = 3;
+  const FIRST_LINKS = 2;
   const FIRST_CHARTS = 3;
   const UNIT_INITIALS = { second: "s", minute: "m", hour: "h", day: "d", week: "w", month: "mo", year: "y", decade: "de", century: "c" };
 
@@ -60,14 +60,19 @@
       more.setAttribute("aria-label", `${rest.length} more`);
       return [...links.slice(0, FIRST_LINKS).map(link), ...(rest.length ? [more] : [])];
     };
+    const time = (at) => {
+      const [words, value] = data.times[at];
+      return make("span", "wa-chip wa-chip-time", words, ...(value === words ? [] : [" ", note(value)]));
+    };
     const evidence = [
-      ...event.times.map((at) => make("span", "wa-chip wa-chip-time", `${data.times[at][0]} `, note(data.times[at][1]))),
+      ...event.times.map(time),
       ...(event.byDate ? [make("span", "wa-chip", "date of writing ", note(data.date))] : []),
     ];
     const lines = [
       ...event.facts.map(([term, words, how]) => [term, [make("span", "wa-choice", words), note(how)]]),
-      ["Evidence", evidence.length ? evidence : [make("span", "wa-term", "no date in the text")]],
+      ["Evidence", evidence.length ? evidence : [make("span", "wa-term", "no date")]],
       ...(event.via.length ? [["Through", event.via.map((other) => link([other]))]] : []),
+      ...(event.unused.length ? [["Not used", event.unused.map(time)]] : []),
       ...event.related.map(([term, links]) => [term, someOf(links)]),
     ];
     const cells = lines.flatMap(([term, values]) => [make("span", "wa-term", term), make("span", "wa-values", ...values)]);
@@ -148,10 +153,10 @@
       moveStops(selected);
     }
 
-    // A time stands for the first event that it is evidence for.
+    // A time stands for the first event that it is tied to.
     function eventAt(target) {
       const element = target.closest("[data-events], [data-times]");
-      const dated = numbers(element?.dataset.times).flatMap((time) => sides[0].order.filter((at) => data.events[at].times.includes(time)));
+      const dated = numbers(element?.dataset.times).flatMap((time) => sides[0].order.filter((at) => [...data.events[at].times, ...data.events[at].unused].includes(time)));
       dated.sort((a, b) => data.events[a].via.length - data.events[b].via.length);
       return [...numbers(element?.dataset.events), ...dated].find(shown);
     }
