@@ -1,13 +1,16 @@
 """An event's short phrase, read off spaCy's parse. A head learns these, so inference needs no parser."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from whenabouts.doc import Span
+from whenabouts.text.words import overlaps
 
 _SUBJECTS = ("nsubj", "nsubjpass", "expl")
 _MODIFIERS = ("det", "poss", "amod", "compound", "nummod", "nmod", "quantmod", "predet", "case")
 _HELPERS = ("aux", "auxpass", "neg")
 _COMPLEMENTS = ("dobj", "attr", "acomp", "oprd")
+_PARTICLES = ("back", "away", "home", "ahead", "aside", "forward")
 _NOUN_WORDS, _COMPLEMENT_WORDS = 4, 6
 
 
@@ -21,9 +24,30 @@ def clause_of(word: Any) -> tuple[Span | None, Span]:
         return None, _between(word, word.head if 0 < word.head.i - word.i <= 2 else word)
     else:
         last = _predicate_end(word)
-    helpers = [child for child in word.lefts if child.dep_ in _HELPERS and word.i - child.i <= 4]
-    subject = _subject(word)
-    return subject and _between(_noun_start(subject), subject), _between((helpers or [word])[0], last)
+    first, subject = _verb_start(word), _subject(word)
+    # An infinitive needs the verb that it hangs from ("it plans to go"), or else no subject ("to go").
+    if first.tag_ == "TO":
+        above = _verb_start(word.head)
+        if word.dep_ == "xcomp" and word.i - word.head.i == 2 and word.i - above.i <= _COMPLEMENT_WORDS:
+            first = above
+        elif not _child(word, _SUBJECTS):
+            subject = None
+    return subject and _between(_noun_start(subject), subject), _between(first, last)
+
+
+def modifiers(parse: Any, times: Sequence[Span]) -> Iterator[tuple[Span, Any]]:
+    """The given time expressions, and the other objects of prepositions, each with its head token."""
+    for time in times:
+        if words := parse.char_span(*time, alignment_mode="expand"):
+            yield time, words.root
+    for word in parse:
+        span = _between(_noun_start(word), word)
+        if word.dep_ in ("pobj", "npadvmod") and not overlaps(span, times):
+            yield span, word
+
+
+def _verb_start(verb: Any) -> Any:
+    return next((child for child in verb.lefts if child.dep_ in _HELPERS and verb.i - child.i <= 4), verb)
 
 
 def _between(first: Any, last: Any) -> Span:
@@ -66,7 +90,9 @@ def _noun_end(noun: Any) -> Any:
 def _predicate_end(verb: Any) -> Any:
     """The object or particle; failing those, a prepositional object or an infinitive that follows at once."""
     near = [child for child in verb.rights if child.i - verb.i <= _COMPLEMENT_WORDS]
-    if complements := [child for child in near if child.dep_ in (*_COMPLEMENTS, "prt")]:
+    if complements := [
+        child for child in near if child.dep_ in (*_COMPLEMENTS, "prt") or child.lower_ in _PARTICLES
+    ]:
         return _noun_end(complements[-1]) if complements[-1].i - verb.i <= 2 else complements[-1]
     for child in near[:1]:
         end = _child(child, ("pobj",)) if child.dep_ in ("prep", "agent", "dative") else None

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
 import numpy as np
 
@@ -11,12 +12,12 @@ from whenabouts.errors import InputError
 from whenabouts.model.heads import choice, rounded, softmax, span_vectors
 from whenabouts.model.phrases import name_events
 from whenabouts.model.runtime import Runtime
+from whenabouts.model.ties import choose_ties
 from whenabouts.model.tokens import Window
 from whenabouts.text.words import find_words, overlaps
 
 EVENT_HEADS = ("event_timeml", "event_torque")
-# A time expression is tied to every event at least this likely, or else to its likeliest above the floor.
-_TIED, _TIE_FLOOR = 0.5, 0.3
+# A containment bounds a typical duration, so it is given only where the head is fairly sure.
 _CONTAINED = 0.6
 
 
@@ -62,7 +63,7 @@ class _Reader:
         self._runtime, self._text, self._times, self._given = runtime, text, times, given
         self._tower = runtime.tower("narrative")
         self._heads = self._tower.heads
-        self._namer = runtime.tower("phrase") if "phrase" in runtime.folder.config.towers else None
+        self._syntax = runtime.tower("phrase") if "phrase" in runtime.folder.config.towers else None
         self._read_to = 0
         self.narrative = Narrative()
 
@@ -78,9 +79,10 @@ class _Reader:
 
         statuses = softmax(self._heads.spans("status", span_vectors(states, window.rows(spans))))
         phrases = [self._text[start:end] for start, end in spans]
-        if self._namer:
-            phrases = name_events(self._namer.heads, self._namer.states(feed), window, self._text, spans)
-        ties = self._tie(window, states, spans, times)
+        trunk = self._syntax.states(feed) if self._syntax else states
+        if self._syntax:
+            phrases = name_events(self._syntax.heads, trunk, window, self._text, spans)
+        ties = self._tie(window, states, trunk, spans, times)
         for index, (start, end) in enumerate(spans):
             events.append(
                 Event(
@@ -119,19 +121,26 @@ class _Reader:
         return [words[index] for index in found], 1 / (1 + np.exp(-logits[found]))
 
     def _tie(
-        self, window: Window, states: np.ndarray, spans: Sequence[Span], times: range
+        self, window: Window, states: np.ndarray, trunk: np.ndarray, spans: Sequence[Span], times: range
     ) -> dict[int, list[int]]:
-        """For each time expression, the events of its sentence that it belongs to, the likeliest first."""
-        everything = [*spans, *(self._times[index] for index in times)]
-        pieces = np.array([window.piece_of(span) for span in everything])
-        pairs = np.argwhere(pieces[: len(spans), None] == pieces[len(spans) :]) + np.array([0, len(spans)])
-        scores = self._pairs("anchor", window, states, everything, pairs)[:, 1]
-        ties: dict[int, list[int]] = {}
-        for pair in np.argsort(-scores, kind="stable"):
-            event, time = int(pairs[pair, 0]), times[pairs[pair, 1] - len(spans)]
-            if scores[pair] >= (_TIED if time in ties else _TIE_FLOOR):
-                ties.setdefault(time, []).append(event)
-        return dict(sorted(ties.items()))
+        """For each time expression, the events of its sentence that it belongs to, as indices into `spans`."""
+        ties = {}
+        for piece, group in groupby(times, key=lambda time: window.piece_of(self._times[time])):
+            stated, near = list(group), [i for i, span in enumerate(spans) if window.piece_of(span) == piece]
+            if not near:
+                continue
+            rows = window.rows([*(spans[i] for i in near), *(self._times[time] for time in stated)])
+            events, places = range(len(near)), range(len(near), len(rows))
+            pairs = np.array([(event, time) for time in places for event in events])
+            anchors = self._heads.pairs("anchor", span_vectors(states, rows), rows, pairs)
+            governors = None
+            if self._syntax:
+                pairs = np.array([(time, other) for time in places for other in (time, *events)])
+                governors = self._syntax.heads.pairs("governor", span_vectors(trunk, rows), rows, pairs)
+                governors = governors.reshape(len(stated), -1)
+            chosen = choose_ties(anchors.reshape(len(stated), len(near), 2), governors)
+            ties |= {time: [near[i] for i in tied] for time, tied in zip(stated, chosen, strict=True) if tied}
+        return ties
 
     def _relate(self, window: Window, states: np.ndarray, events: Sequence[Event], known: int) -> None:
         """Relate each new event to the earlier ones of its own sentence and the one before."""
@@ -139,8 +148,10 @@ class _Reader:
         pieces = np.array([window.piece_of(span) for span in spans])
         pairs = np.column_stack(np.triu_indices(len(spans), k=1))
         pairs = pairs[(pairs[:, 1] >= known) & (pieces[pairs[:, 1]] - pieces[pairs[:, 0]] <= 1)]
+        rows = window.rows(spans)
+        vectors = span_vectors(states, rows)
         orders, nestings = (
-            self._pairs(head, window, states, spans, pairs) for head in ("order", "containment")
+            softmax(self._heads.pairs(head, vectors, rows, pairs)) for head in ("order", "containment")
         )
         labels, containments = (self._heads.specs[head].labels for head in ("order", "containment"))
         for (source, target), order, nesting in zip(pairs, orders, nestings, strict=True):
@@ -154,9 +165,3 @@ class _Reader:
                     containment=None if containment == "none" else containment,
                 )
             )
-
-    def _pairs(
-        self, head: str, window: Window, states: np.ndarray, spans: Sequence[Span], pairs: np.ndarray
-    ) -> np.ndarray:
-        rows = window.rows(spans)
-        return softmax(self._heads.pairs(head, span_vectors(states, rows), rows, pairs))

@@ -17,6 +17,12 @@ LONGEST = 6
 
 _WORD = re.compile(r"[$£€]?\w+(?:(?:[-'’.,/&:]|(?<=\w)[\u0300-\u036f])\w+)*(?:%|(?<=\.\w)\.)?")
 _BEHIND, _AHEAD = 28, 8
+_NEGATION = re.compile(
+    r"\b(?:not|never|no longer|cannot|\w+n['’]t)(?:\s+(?:\w+ly|even|yet|ever|been|be|have))*\s+\Z", re.I
+)
+_PARTICLE = re.compile(
+    r"\s+(?:back|away|up|down|out|off|in(?=[,.;]))\b(?=[,.;]|\s+(?:at|on|in|and|after|before)\b)"
+)
 
 
 def candidates(text: str, window: Window, event: Span) -> tuple[list[Span], int]:
@@ -39,10 +45,18 @@ def name_events(
     rows = window.rows(list(places))
     scores = heads.pairs("phrase", span_vectors(states, rows), rows, pairs)
     parts = np.split(scores, np.cumsum([len(words) for words, _ in nearby])[:-1])
-    return [
-        " ".join(word for start, end in choose(words, own, part) for word in text[start:end].split())
-        for (words, own), part in zip(nearby, parts, strict=True)
-    ]
+    return [spell(text, choose(words, own, part)) for (words, own), part in zip(nearby, parts, strict=True)]
+
+
+def spell(text: str, spans: Sequence[Span]) -> str:
+    """The phrase's words. A negation next to it always joins it, for without one it would say the opposite."""
+    *subject, (start, end) = spans
+    floor = max([start - 60, 0, *(stop for _, stop in subject if stop <= start)])
+    if negation := _NEGATION.search(text, floor, start):
+        start = negation.start()
+    if particle := _PARTICLE.match(text, end):
+        end = particle.end()
+    return " ".join(word for left, right in (*subject, (start, end)) for word in text[left:right].split())
 
 
 def choose(words: Sequence[Span], own: int, scores: np.ndarray) -> list[Span]:

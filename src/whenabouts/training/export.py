@@ -13,14 +13,14 @@ from safetensors.torch import save_file
 from whenabouts.errors import ModelError
 from whenabouts.files import atomic_folder, sha256
 from whenabouts.model.folder import CARD, CONFIG, ModelConfig, ModelFolder, TowerSpec, open_model, tower_file
-from whenabouts.model.heads import softmax, span_vectors
+from whenabouts.model.heads import span_vectors
 from whenabouts.model.runtime import Runtime
 from whenabouts.training.card import write_card
 from whenabouts.training.examples import Batch, Example
 from whenabouts.training.network import Network
 
 _log = logging.getLogger(__name__)
-_TOLERANCE = 1e-3
+_TOLERANCE = 5e-3
 
 
 def export(
@@ -53,14 +53,14 @@ def export(
         gap = parity_gap(network, Runtime(open_model(folder)), name, Batch.of(probes))
         if not gap <= _TOLERANCE:
             raise ModelError(
-                f"The exported model's probabilities differ from the trained one's by {gap:.2g}, so it was "
+                f"The exported model's logits differ from the trained one's by {gap:.2g}, so it was "
                 "not written. The encoder may not be a plain BERT or RoBERTa. The checkpoint is kept."
             )
     _log.info("Wrote %s; torch and ONNX agree to %.1g", output, gap)
 
 
 def parity_gap(network: Network, runtime: Runtime, name: str, batch: Batch) -> float:
-    """The largest difference between a probability from torch and the same one from the shipped path."""
+    """The largest difference between a logit from torch and the same one from the shipped path."""
     tower = runtime.tower(name)
     vectors = span_vectors(tower.states(runtime.read(batch.sequences)), batch.rows)
     with torch.no_grad():
@@ -71,5 +71,5 @@ def parity_gap(network: Network, runtime: Runtime, name: str, batch: Batch) -> f
             logits = tower.heads.spans(head, vectors[targets.spans[:, 0]])
         else:
             logits = tower.heads.pairs(head, vectors, batch.rows, targets.spans)
-        gaps.append(np.abs(softmax(logits) - softmax(expected[head].numpy())).max())
+        gaps.append(np.abs(logits - expected[head].numpy()).max())
     return float(np.max(gaps))

@@ -1,6 +1,7 @@
-"""The phrase head, which learns from spaCy's parse to point at the words that name an event."""
+"""Two heads that learn syntax from spaCy's parse: which words name an event, and which event a time modifies."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import torch
 from torch import Tensor
 
 from whenabouts.corpora.annotated import Annotated
-from whenabouts.corpora.clauses import clause_of
+from whenabouts.corpora.clauses import clause_of, modifiers
 from whenabouts.doc import Span
 from whenabouts.model.folder import HeadSpec, Strict
 from whenabouts.model.phrases import POINTERS, candidates
@@ -22,12 +23,17 @@ from whenabouts.training.examples import Batch, Example, Targets
 from whenabouts.training.recipe import Recipe, Source
 from whenabouts.training.task import Predictions, Reading, Task, Verdict, read_options
 
+_HEADS = {
+    "phrase": HeadSpec(kind="pair", labels=POINTERS, width=160),
+    "governor": HeadSpec(kind="pair", labels=("governor",), width=128),
+}
+
 
 class Phrase(Task):
-    """The items are (event, nearby word) pairs. An event's pairs are adjacent, and share four softmaxes."""
+    """Both heads point: each label is a softmax over the adjacent pairs that share their first span."""
 
     tower = "phrase"
-    heads = {"phrase": HeadSpec(kind="pair", labels=POINTERS, width=160)}  # noqa: RUF012
+    heads = _HEADS
 
     def __init__(self, recipe: Recipe) -> None:
         read_options(recipe, Strict)
@@ -36,64 +42,86 @@ class Phrase(Task):
         return windows_of(source, reading, lambda document: _windows(document, reading))
 
     def loss(self, logits: Mapping[str, Tensor], part: Batch, whole: Batch) -> Tensor:
-        wanted = torch.as_tensor(part.targets["phrase"].wanted).to(logits["phrase"].device)
-        groups = logits["phrase"].float().split(_sizes(part.targets["phrase"]))
-        chances = torch.cat([group.log_softmax(dim=0) for group in groups])
-        return -(chances * wanted).sum() / float(whole.targets["phrase"].wanted.sum())
+        terms = []
+        for head, targets in part.targets.items():
+            chances = torch.cat(
+                [group.log_softmax(dim=0) for group in logits[head].float().split(_sizes(targets))]
+            )
+            wanted = torch.as_tensor(targets.wanted).to(chances)
+            terms.append(-(chances * wanted).sum() / float(whole.targets[head].wanted.sum()))
+        return torch.stack(terms).sum()
 
     def judge(self, predictions: Predictions) -> Verdict:
-        logits, targets = predictions["phrase"]
-        cuts = np.cumsum(_sizes(targets))[:-1]
-        right = np.array(
-            [
-                scores.argmax(axis=0) == wanted.argmax(axis=0)
-                for scores, wanted in zip(np.split(logits, cuts), np.split(targets.wanted, cuts), strict=True)
-            ]
-        )
-        subject, whole = 100 * float(right[:, 1].mean()), 100 * float(right.all(axis=1).mean())
-        return Verdict(
-            subject + whole, {"subject as the parser's": subject, "whole phrase as the parser's": whole}
-        )
+        figures = {}
+        for head, (logits, targets) in predictions.items():
+            cuts = np.cumsum(_sizes(targets))[:-1]
+            groups = zip(np.split(logits, cuts), np.split(targets.wanted, cuts), strict=True)
+            right = [(scores.argmax(axis=0) == wanted.argmax(axis=0)).all() for scores, wanted in groups]
+            figures[f"{head} as the parser's"] = 100 * float(np.mean(right))
+        return Verdict(sum(figures.values()), figures)
 
 
 def _sizes(targets: Targets) -> list[int]:
-    """How many pairs each event has. Its first pair is the one with a weight."""
+    """How many pairs each softmax has. Its first pair is the one with a weight."""
     return np.diff([*np.flatnonzero(targets.weights), len(targets.weights)]).tolist()
+
+
+class _Pointers:
+    def __init__(self) -> None:
+        self._places: dict[Span, int] = {}
+        self._items: defaultdict[str, list[tuple[list[int], list[bool], bool]]] = defaultdict(list)
+
+    def add(self, head: str, source: Span, choices: Sequence[Span], right: Sequence[int]) -> None:
+        for index, choice in enumerate(choices):
+            pair = [self._places.setdefault(span, len(self._places)) for span in (source, choice)]
+            self._items[head].append((pair, [index == pointer for pointer in right], index == 0))
+
+    def example(self, window: Window) -> Example | None:
+        targets = {}
+        for head, items in self._items.items():
+            pairs, wanted, firsts = (np.array(column) for column in zip(*items, strict=True))
+            targets[head] = Targets(
+                pairs, wanted.astype(np.float32), np.ones_like(wanted), firsts.astype(np.float32)
+            )
+        return Example(window.ids, window.rows(list(self._places)), targets) if targets else None
 
 
 def _windows(document: Annotated, reading: Reading) -> Iterator[Example]:
     text = document.text
     times = [(mention.start, mention.end) for mention in find(text)]
     for window in reading.tokenizer.windows(text, split_sentences(text), reading.window_tokens):
-        places: dict[Span, int] = {}
-        pairs, wanted, firsts = [], [], []
-        for event, word in _events(document, window):
+        offset, pointers = window.span[0], _Pointers()
+        parse = load_parser()(text[slice(*window.span)].replace("\n", " "))
+        events = dict(_events(document, parse, offset))
+        for word, event in events.items():
             words, own = candidates(text, window, event)
-            pointers = _pointers(words, own, word, window.span[0], times)
-            if pointers is not None:
-                indices = [places.setdefault(span, len(places)) for span in words]
-                pairs += [(indices[own], index) for index in indices]
-                wanted += [[index == pointer for pointer in pointers] for index in range(len(words))]
-                firsts += [index == 0 for index in range(len(words))]
-        if pairs:
-            labels = np.array(wanted, np.float32)
-            targets = Targets(
-                np.array(pairs), labels, np.ones_like(labels, bool), np.array(firsts, np.float32)
-            )
-            yield Example(window.ids, window.rows(list(places)), {"phrase": targets})
+            if bounds := _bounds(words, own, word, offset, times):
+                pointers.add("phrase", event, words, bounds)
+        # Time expressions are few, so other phrases that hang from an event teach the same skill.
+        stated = [(start - offset, end - offset) for start, end in times if window.holds((start, end))]
+        for (start, end), root in modifiers(parse, stated):
+            span = offset + start, offset + end
+            choices = [
+                span,
+                *(e for e in events.values() if e != span and window.piece_of(e) == window.piece_of(span)),
+            ]
+            governor = next((events[word] for word in root.ancestors if word in events), span)
+            if len(choices) > 1 and governor in choices:
+                pointers.add("governor", span, choices, [choices.index(governor)])
+        if example := pointers.example(window):
+            yield example
 
 
-def _events(document: Annotated, window: Window) -> Iterator[tuple[Span, Any]]:
-    """The document's events, or where it lists none, its verbs, each with its token in the parse."""
-    start, end = window.span
-    for word in load_parser()(document.text[start:end].replace("\n", " ")):
-        span = start + word.idx, start + word.idx + len(word)
+def _events(document: Annotated, parse: Any, offset: int) -> Iterator[tuple[Any, Span]]:
+    """The document's events, or where it lists none, its verbs."""
+    for word in parse:
+        span = offset + word.idx, offset + word.idx + len(word)
         is_verb = word.pos_ == "VERB" or (word.pos_ == "AUX" and word.dep_ not in ("aux", "auxpass"))
         if span in document.events if document.events else is_verb:
-            yield span, word
+            yield word, span
 
 
-def _pointers(words: list[Span], own: int, word: Any, offset: int, times: list[Span]) -> list[int] | None:
+def _bounds(words: list[Span], own: int, word: Any, offset: int, times: list[Span]) -> list[int] | None:
     """The four words that bound the phrase, or None if one is out of reach."""
     subject, rest = clause_of(word)
     edges = [offset + edge for start, end in (subject or rest, rest) for edge in (start, end - 1)]

@@ -1,0 +1,28 @@
+"""Which events of a sentence each of its time expressions belongs to."""
+
+import numpy as np
+
+from whenabouts.model.heads import softmax
+
+# How far the anchor head's log-odds count beside the governor head's scores. Fitted on held-out documents.
+_ANCHOR_WEIGHT = 1.0
+# How sure the anchor head must be to tie a time to further events: "they met and married in 1990".
+_SHARED = 0.7
+
+
+def choose_ties(anchors: np.ndarray, governors: np.ndarray | None) -> list[list[int]]:
+    """For each time, its events, the one that it modifies first.
+
+    `anchors` is [times, events, 2]: the narrative tower's logits for "unlinked" and "linked". `governors` is
+    [times, 1 + events]: the syntactic head's scores, the first of them for modifying no event.
+    """
+    odds = np.pad(anchors[..., 1] - anchors[..., 0], [(0, 0), (1, 0)])
+    best = (_ANCHOR_WEIGHT * odds + (0 if governors is None else governors)).argmax(axis=1) - 1
+    ties = [[int(event)] if event >= 0 else [] for event in best]
+    # An event with a time of its own takes no other's: "began at 14:10, and was paged at 14:17".
+    linked = softmax(anchors)[..., 1]
+    for event in range(anchors.shape[1]):
+        time = int(linked[:, event].argmax())
+        if event not in best and linked[time, event] >= _SHARED:
+            ties[time].append(event)
+    return ties
