@@ -73,6 +73,9 @@ class Time:
     type: str
     value: str
     mod: str | None = None
+    #: For a SET: how many times in each period ("2X"), and the word that says which periods ("EVERY").
+    freq: str | None = None
+    quant: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

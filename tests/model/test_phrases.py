@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -34,13 +36,32 @@ def test_a_phrase_holds_its_event_and_repeats_no_word(seed):
 
 
 @pytest.mark.parametrize(
-    ("text", "spans", "phrase"),
+    ("marked", "phrase"),
     [
-        ("He left, and never wrote.", [(0, 2), (19, 24)], "He never wrote"),
-        ("We didn’t\nreally win.", [(0, 2), (17, 20)], "We didn’t really win"),
-        ("They rolled it back at noon.", [(0, 4), (5, 14)], "They rolled it back"),
-        ("If not, we ran up a hill.", [(8, 10), (11, 14)], "we ran"),
+        ("<He> left, and never <*wrote*>.", "He never wrote"),
+        ("<We> didn’t\nreally <*win*>.", "We didn’t really win"),
+        ("<They> <*rolled* it> back at noon.", "They rolled it back"),
+        ("If not, <we> <*ran*> up a hill.", "we ran"),
+        ("<He> <*took* off> his old hat, and sat.", "He took off his old hat"),
+        ("<I> thought, <am I going to *live*>?", "am I going to live"),
+        ("[i]<t> <*felt*> cold.", "it felt"),
+        ("<Fields> agreed <to *plead* guilty>.", "to plead guilty"),
+        ("<Ferry> <to *resume*>", "Ferry to resume"),
+        ("<Incident *report*: checkout outage>", "Incident report"),
+        ("<At last, *paid* 1,991, in all>.", "paid 1,991"),
+        ("<They> <had *warned* in {2019}>.", "They had warned"),
+        ("<She> <*woke* at {six> on Saturday}.", "She woke"),
+        ("<She> <*won* the {2020} election>.", "She won the 2020 election"),
+        ('<He> <*called* him a "decent man>".', "He called him a decent man"),
     ],
 )
-def test_a_phrase_keeps_its_negation_and_its_particle(text, spans, phrase):
-    assert spell(text, spans) == phrase
+def test_a_phrase_is_mended(marked, phrase):
+    """Angle brackets mark the head's spans, asterisks the event, and braces a time."""
+
+    def spans(marks):
+        found = re.finditer(f"[{marks}]", marked)
+        places = [len(re.sub("[<>*{}]", "", marked[: mark.start()])) for mark in found]
+        return list(zip(places[::2], places[1::2], strict=True))
+
+    text = re.sub("[<>*{}]", "", marked)
+    assert spell(text, spans("<>"), spans("*")[0], spans("{}")) == phrase

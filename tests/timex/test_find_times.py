@@ -108,3 +108,55 @@ def test_shuffled_words_give_ordered_spans_and_well_formed_values():
 @pytest.mark.parametrize("piece", ["", " ", "\n", "1", "1,", "1.", "a", "the ", "twenty ", "-", "1:"])
 def test_long_runs_hold_no_times(piece):
     assert find(piece * 3_000) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "clock", "warns"),
+    [
+        ("She woke at six on Monday.", "06:00", False),
+        ("At six on Monday they sat down to dinner.", "18:00", False),
+        ("He went to bed at 11:30 on Monday.", "23:30", False),
+        ("They met at six on Monday.", "XX:XX", True),
+        ("He got out of bed at six on Monday.", "XX:XX", True),
+        ("They met at six on Monday, before dinner.", "XX:XX", True),
+        ("They met at 3:30 on Monday.", "03:30", True),
+        ("They met at 03:30 on Monday.", "03:30", False),
+        ("They met at 9:30 on Monday.", "09:30", False),
+    ],
+)
+def test_the_half_of_the_day_is_never_guessed_in_silence(text, clock, warns):
+    times, notices = find_times(text, "2021-10-12")
+    assert [time.value for time in times] == [f"2021-10-11T{clock}"]
+    assert [notice.kind for notice in notices] == ["ambiguous_time"] * warns
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("She left on Monday. It had come on Friday. At 7:50 the train came.", "2021-10-11T07:50"),
+        ("She left on Monday. On Friday he had called. At 7:50 the train came.", "2021-10-11T07:50"),
+        ("She left on Monday. It had come on Friday. She had opened it at 7:50.", "2021-10-08T07:50"),
+        ("She left on Monday. She had a cold on Friday. At 7:50 she coughed.", "2021-10-08T07:50"),
+        ("She left on Monday. They talked all afternoon.", "2021-10-11TAF"),
+        ("It was shut on Monday. It is shut during morning rush hour.", "2021-10-11"),
+        ("It fell (2053 Monday night, UTC).", "2021-10-11T20:53Z"),
+        ("On Monday they found 2019-nCoV.", "2021-10-11"),
+        ("On Monday they found a 2019-era map.", "2019"),
+    ],
+)
+def test_the_last_time_of_a_text(text, last):
+    assert find_times(text, "2021-10-12")[0][-1].value == last
+
+
+@pytest.mark.parametrize(
+    ("text", "fields"),
+    [
+        ("twice a week", ("P1W", "2X", None)),
+        ("twenty-five times each year", ("P1Y", "25X", "EACH")),
+        ("several times a day", ("P1D", "XX", None)),
+        ("every Monday", ("XXXX-WXX-1", None, "EVERY")),
+        ("two weeks", ("P2W", None, None)),
+    ],
+)
+def test_a_recurring_time_keeps_its_count(text, fields):
+    assert [(time.value, time.freq, time.quant) for time in find_times(text)[0]] == [fields]

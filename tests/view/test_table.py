@@ -89,3 +89,19 @@ def test_printable_leaves_nothing_active(text):
 def test_a_guess_that_spans_years_is_given_in_years(build):
     marked = "[It *opened*] on 5 May 1988. [It *grew*]. [It *shut*] on 9 June 2009."
     assert rows(build(marked, "e1 before e2 0.99", "e2 before e3 0.99"))[1].when.text == "1988–2009"
+
+
+@pytest.mark.parametrize(
+    ("rest", "words"),
+    [
+        ("[It *grew*].", "from 1988"),
+        ("[It *grows*|ongoing].", ""),
+        ("[It never *grew*|other].", ""),
+        ("[It *grew*] after [it *moved*] in 2009.", ""),
+    ],
+)
+def test_an_inferred_bound_is_shown_only_where_it_tells_something(build, rest, words):
+    relations = ["e1 before e2 0.99", *["e2 after e3 0.7"] * ("moved" in rest)]
+    doc = build(f"[It *opened*] in 1988. {rest}", *relations)
+    (row,) = [row for row in rows(doc) if row.event.id == "e2"]
+    assert (row.when.text, row.event.when.earliest) == (words, "1988-01-01")

@@ -24,7 +24,10 @@ def test_it_reads_back(random_doc, read_back, seed):
     back = read_back(doc)
     spans = {part.id: (part.start, part.end) for part in (*doc.events, *doc.times)}
     pairs = {(spans[r.source], spans[r.target]): r for r in doc.relations}
-    assert (back.text, back.date, back.times) == (doc.text, doc.date, doc.times)
+    assert (back.text, back.date) == (doc.text, doc.date)
+    assert [replace(time, freq=None, quant=None) for time in back.times] == [
+        replace(time, freq=None, quant=None) for time in doc.times
+    ]
     assert back.events == tuple(spans[event.id] for event in doc.events)
     assert back.anchors == {(spans[event.id], spans[name]) for event in doc.events for name in event.times}
     assert back.directions == {
@@ -97,3 +100,9 @@ def test_spans_may_nest_but_not_cross(build, read_back):
 
 def test_an_empty_text(read_back):
     assert read_back(Doc(text="")).text == ""
+
+
+def test_a_recurring_time_keeps_its_count(build):
+    timeml = render_timeml(build("[It *runs*] twice every week."))
+    (timex,) = ElementTree.fromstring(timeml.encode()).iterfind("TEXT//TIMEX3")
+    assert [timex.get(name) for name in ("value", "freq", "quant")] == ["P1W", "2X", "EVERY"]

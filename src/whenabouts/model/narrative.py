@@ -12,7 +12,7 @@ from whenabouts.errors import InputError
 from whenabouts.model.heads import choice, rounded, softmax, span_vectors
 from whenabouts.model.phrases import name_events
 from whenabouts.model.runtime import Runtime
-from whenabouts.model.ties import choose_ties
+from whenabouts.model.ties import choose_ties, within_reach
 from whenabouts.model.tokens import Window
 from whenabouts.text.words import find_words, overlaps
 
@@ -81,7 +81,8 @@ class _Reader:
         phrases = [self._text[start:end] for start, end in spans]
         trunk = self._syntax.states(feed) if self._syntax else states
         if self._syntax:
-            phrases = name_events(self._syntax.heads, trunk, window, self._text, spans)
+            stated = [self._times[index] for index in times]
+            phrases = name_events(self._syntax.heads, trunk, window, self._text, spans, stated)
         ties = self._tie(window, states, trunk, spans, times)
         for index, (start, end) in enumerate(spans):
             events.append(
@@ -123,7 +124,7 @@ class _Reader:
     def _tie(
         self, window: Window, states: np.ndarray, trunk: np.ndarray, spans: Sequence[Span], times: range
     ) -> dict[int, list[int]]:
-        """For each time expression, the events of its sentence that it belongs to, as indices into `spans`."""
+        """For each time expression, the events of its sentence that it belongs to, as places in `spans`."""
         ties = {}
         for piece, group in groupby(times, key=lambda time: window.piece_of(self._times[time])):
             stated, near = list(group), [i for i, span in enumerate(spans) if window.piece_of(span) == piece]
@@ -139,7 +140,9 @@ class _Reader:
                 governors = self._syntax.heads.pairs("governor", span_vectors(trunk, rows), rows, pairs)
                 governors = governors.reshape(len(stated), -1)
             chosen = choose_ties(anchors.reshape(len(stated), len(near), 2), governors)
-            ties |= {time: [near[i] for i in tied] for time, tied in zip(stated, chosen, strict=True) if tied}
+            for time, tied in zip(stated, chosen, strict=True):
+                if tied:
+                    ties[time] = within_reach(self._text, self._times[time], spans, [near[i] for i in tied])
         return ties
 
     def _relate(self, window: Window, states: np.ndarray, events: Sequence[Event], known: int) -> None:

@@ -23,6 +23,14 @@ _NEGATION = re.compile(
 _PARTICLE = re.compile(
     r"\s+(?:back|away|up|down|out|off|in(?=[,.;]))\b(?=[,.;]|\s+(?:at|on|in|and|after|before)\b)"
 )
+_ENDS_IN_PARTICLE = re.compile(r"\s(?:back|away|up|down|out|off)\Z")
+_OBJECT = re.compile(
+    r"\s+(?:the|an?|his|her|its|their|my|our|your)(?:\s+[\w'’-]+){1,3}?"
+    r"(?=[,.;:!?]|\s+(?:at|on|in|to|of|for|from|with|and|but|after|before)\b)"
+)
+_PAUSE = re.compile(r"[,;:]['’\"”]?\s+|\s*—\s*|\s+[-–]\s+")
+_BEFORE_TIME = re.compile(r"(?:\s+(in|on|at|by|for|from|since|until|during)|\s+(?:the|an?))*\s+\Z")
+_EDITED_LETTER = re.compile(r"\[(\w)\](?=\w)")
 
 
 def candidates(text: str, window: Window, event: Span) -> tuple[list[Span], int]:
@@ -35,8 +43,9 @@ def candidates(text: str, window: Window, event: Span) -> tuple[list[Span], int]
 
 
 def name_events(
-    heads: Heads, states: np.ndarray, window: Window, text: str, events: Sequence[Span]
+    heads: Heads, states: np.ndarray, window: Window, text: str, events: Sequence[Span], times: Sequence[Span]
 ) -> list[str]:
+    """The phrase of each event. `times` are the time expressions of the events' sentences."""
     nearby = [candidates(text, window, event) for event in events]
     places = {
         span: place for place, span in enumerate(sorted({word for words, _ in nearby for word in words}))
@@ -45,18 +54,62 @@ def name_events(
     rows = window.rows(list(places))
     scores = heads.pairs("phrase", span_vectors(states, rows), rows, pairs)
     parts = np.split(scores, np.cumsum([len(words) for words, _ in nearby])[:-1])
-    return [spell(text, choose(words, own, part)) for (words, own), part in zip(nearby, parts, strict=True)]
+    return [
+        spell(text, choose(words, own, part), words[own], times)
+        for (words, own), part in zip(nearby, parts, strict=True)
+    ]
 
 
-def spell(text: str, spans: Sequence[Span]) -> str:
-    """The phrase's words. A negation next to it always joins it, for without one it would say the opposite."""
-    *subject, (start, end) = spans
-    floor = max([start - 60, 0, *(stop for _, stop in subject if stop <= start)])
+def spell(text: str, spans: Sequence[Span], event: Span, times: Sequence[Span] = ()) -> str:
+    """The words of the chosen spans, mended where the head's choice would read badly."""
+    *subjects, chosen = spans
+    start, end = _trimmed(text, _completed(text, chosen, subjects), event, times)
+    words = _words(text, start, end)
+    for left, right in subjects:
+        subject = _words(text, left, right)
+        # Only a headline has a subject straight before its infinitive: "Ferry to resume".
+        is_infinitive = words[0].lower() == "to" and (left > start or text[right:start].strip())
+        is_repeated = f" {' '.join(subject)} " in f" {' '.join(_words(text, start, event[0]))} "
+        if not (is_infinitive or is_repeated):
+            words = subject + words
+    return _balanced(" ".join(words), text[event[0] : event[1]])
+
+
+def _completed(text: str, span: Span, subjects: Sequence[Span]) -> Span:
+    """`span` with its particle's object, and its negation, without which it would say the opposite."""
+    start, end = span
+    floor = max([start - 60, 0, *(stop for _, stop in subjects if stop <= start)])
     if negation := _NEGATION.search(text, floor, start):
         start = negation.start()
-    if particle := _PARTICLE.match(text, end):
-        end = particle.end()
-    return " ".join(word for left, right in (*subject, (start, end)) for word in text[left:right].split())
+    rest = _OBJECT if _ENDS_IN_PARTICLE.search(text, start, end) else _PARTICLE
+    found = rest.match(text, end)
+    return start, found.end() if found else end
+
+
+def _trimmed(text: str, span: Span, event: Span, times: Sequence[Span]) -> Span:
+    """`span` up to the nearest pauses, and without a closing date, which the views show beside it."""
+    start, end = span
+    start = max([start, *(pause.end() for pause in _PAUSE.finditer(text, start, event[0]))])
+    if pause := _PAUSE.search(text, event[1], end):
+        end = pause.start()
+    for left, right in times:
+        lead = _BEFORE_TIME.search(text, event[1], left) if event[1] < left < end else None
+        if lead and (lead[1] or right >= end):  # "Won the 2020 election" keeps its year.
+            end = lead.start()
+    return start, end
+
+
+def _words(text: str, start: int, end: int) -> list[str]:
+    if start >= 3 and _EDITED_LETTER.match(text, start - 3):  # "[I]t felt"
+        start -= 3
+    return _EDITED_LETTER.sub(r"\1", text[start:end]).split()
+
+
+def _balanced(phrase: str, event: str) -> str:
+    """`phrase` without the quotation marks and brackets whose partners it leaves out."""
+    lone = [pair for pair in ("“”", "()", "[]") if phrase.count(pair[0]) != phrase.count(pair[1])]
+    marks = "".join(lone) + '"' * (phrase.count('"') % 2)
+    return " ".join("".join(char for char in phrase if char not in marks or char in event).split())
 
 
 def choose(words: Sequence[Span], own: int, scores: np.ndarray) -> list[Span]:

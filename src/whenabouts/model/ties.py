@@ -1,13 +1,18 @@
 """Which events of a sentence each of its time expressions belongs to."""
 
+import re
+from collections.abc import Sequence
+
 import numpy as np
 
+from whenabouts.doc import Span
 from whenabouts.model.heads import softmax
 
 # How far the anchor head's log-odds count beside the governor head's scores. Fitted on held-out documents.
 _ANCHOR_WEIGHT = 1.0
 # How sure the anchor head must be to tie a time to further events: "they met and married in 1990".
 _SHARED = 0.7
+_NEW_CLAUSE = re.compile(r"\b(?:and|but|then|after|before)\b")
 
 
 def choose_ties(anchors: np.ndarray, governors: np.ndarray | None) -> list[list[int]]:
@@ -26,3 +31,13 @@ def choose_ties(anchors: np.ndarray, governors: np.ndarray | None) -> list[list[
         if event not in best and linked[time, event] >= _SHARED:
             ties[time].append(event)
     return ties
+
+
+def within_reach(text: str, time: Span, events: Sequence[Span], tied: Sequence[int]) -> list[int]:
+    """`tied` without the events of a later clause: "born in 1920 and studied law" dates only the birth.
+
+    A time before its own event reaches them all: "In 1990 they met and married".
+    """
+    if events[tied[0]][0] > time[0]:
+        return list(tied)
+    return [event for event in tied if not _NEW_CLAUSE.search(text, time[1], events[event][0])]

@@ -9,6 +9,7 @@ from whenabouts.errors import InputError, unknown
 from whenabouts.scales import RELATIONS
 from whenabouts.timeline.contradictions import contradictions
 from whenabouts.timeline.dating import date_events
+from whenabouts.timeline.grammar import revised
 from whenabouts.timeline.lengths import stated_duration, stated_frequency
 from whenabouts.timeline.order import Outcome, build_order
 from whenabouts.timeline.placement import place
@@ -24,6 +25,7 @@ def arrange(doc: Doc) -> Doc:
     index = {event.id: number for number, event in enumerate(doc.events)}
     times = {time.id: time for time in doc.times}
     _check(doc, index, times)
+    doc = revised(doc)
     tied = [[times[name] for name in event.times] for event in doc.events]
     reader = DateReader(doc)
     stated = [reader.read(event, own) for event, own in zip(doc.events, tied, strict=True)]
@@ -76,6 +78,8 @@ def _reconciled(relation: Relation, outcome: Outcome, order: str, dated_apart: b
         label = "vague"
     if label == relation.label:
         return relation
+    if label == relation.overruled:  # The model's own label holds after all.
+        return replace(relation, label=label, probability=round(1 - relation.probability, 6), overruled=None)
     return replace(
         relation, label=label, probability=round(1 - relation.probability, 6), overruled=relation.label
     )

@@ -5,21 +5,19 @@ a likely moment: its own date, or that of the dated event that it is told with, 
 future the reference date. Events are then sorted by moment, status and text order, as the graph allows.
 """
 
-import bisect
 import heapq
 import math
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from whenabouts.doc import Doc
+from whenabouts.timeline.grammar import was_in_progress
 from whenabouts.timeline.graph import StartGraph
 from whenabouts.timeline.stated import Stated, Window
+from whenabouts.timeline.telling import Telling, echoes
 
 _PHASES = {"finished": 0, "ongoing": 1, "future": 2}
 _FINISHED, _ONGOING, _FUTURE = _PHASES.values()
-# A blank line, or a line break after a full stop: a break inside a sentence is only hard wrapping.
-_PARAGRAPH_BREAK = re.compile(r"[.!?\"”\n][ \t\r]*\n")
 
 
 class Place(NamedTuple):
@@ -33,27 +31,6 @@ class _Key(NamedTuple):
     moment: float
     phase: int
     position: int
-
-
-class _Neighbours:
-    """Finds the event that another is told with."""
-
-    def __init__(self, doc: Doc) -> None:
-        breaks = [match.start() for match in _PARAGRAPH_BREAK.finditer(doc.text)]
-        self._events = doc.events
-        self._paragraphs = [bisect.bisect_left(breaks, event.start) for event in doc.events]
-
-    def nearest(self, node: int, candidates: Sequence[int]) -> int | None:
-        """The candidate just before or after `node`: in its sentence, else in its paragraph, else before."""
-        at = bisect.bisect(candidates, node)
-        return min(
-            candidates[max(at - 1, 0) : at + 1],
-            key=lambda other: (
-                self._events[other].sentence != self._events[node].sentence,
-                self._paragraphs[other] != self._paragraphs[node],
-            ),
-            default=None,
-        )
 
 
 def place(doc: Doc, stated: Sequence[Stated], reference: Window | None, graph: StartGraph) -> list[Place]:
@@ -91,7 +68,7 @@ def place(doc: Doc, stated: Sequence[Stated], reference: Window | None, graph: S
 
 
 def _wishes(doc: Doc, stated: Sequence[Stated], reference: Window | None) -> tuple[list[_Key], set[int]]:
-    """Where each event would go if no relation held, and the events that only follow a neighbour."""
+    """Where each event would go if no relation held, and the events that only follow another."""
     windows = [(each.window.low.moment, each.window.high.moment) for each in stated]
     phases = [_PHASES.get(each.side, _FINISHED) for each in stated]
     if reference:
@@ -115,17 +92,31 @@ def _wishes(doc: Doc, stated: Sequence[Stated], reference: Window | None) -> tup
             keys[node] = _Key(moment, _FUTURE if is_ahead else _FINISHED, node)
             dated[is_ahead].append(node)
 
-    neighbours = _Neighbours(doc)
+    # "Has run the shop since 1998" does not take the story back to 1998.
+    telling = Telling(doc, {node: keys[node].moment for node in dated[False] if phases[node] != _ONGOING})
     floating = {node for node, each in enumerate(stated) if each.side == "other" and node not in keys}
+    repeats = {
+        node: first
+        for node, first in echoes(doc).items()
+        if node not in keys and stated[node].side == stated[first].side != "other"
+    }
     for node, phase in enumerate(phases):
-        if node not in keys and node not in floating:
-            guide = None if phase == _ONGOING else neighbours.nearest(node, dated[phase == _FUTURE])
+        if node in keys or node in floating:
+            continue
+        if phase == _FUTURE:
+            guide = telling.nearest(node, dated[True])
             keys[node] = _Key(now if guide is None else keys[guide].moment, phase, node)
+        elif phase == _ONGOING and not was_in_progress(doc.text, doc.events[node]):
+            keys[node] = _Key(now, phase, node)
+        else:
+            likely = telling.past_moment(node)
+            keys[node] = _Key(now if likely is None else likely, _FINISHED, node)
     firm = sorted(keys)
     for node in floating:
-        guide = neighbours.nearest(node, firm)
+        guide = telling.nearest(node, firm)
         keys[node] = _Key(now, _FINISHED, node) if guide is None else keys[guide]._replace(position=node)
-    return [keys[node] for node in range(len(stated))], floating
+    keys |= {node: keys[first] for node, first in repeats.items()}
+    return [keys[node] for node in range(len(stated))], floating | repeats.keys()
 
 
 def _clamp(moment: float, low: float, high: float) -> float:

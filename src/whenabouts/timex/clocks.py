@@ -21,6 +21,8 @@ _DIGITS = re.compile(
 _AT = words("at by until till around about before after from since to and between")
 #: Words that may follow an hour with no "o'clock", as in "at nine the doors opened".
 _AFTER_HOUR = words("on tomorrow today tonight yesterday this that last sharp") | WEEKDAY_NAMES.keys()
+#: "During morning rush hour" is about any morning.
+_DAILY = words("rush commute traffic hours shift shifts prayers classes flights trains services")
 
 
 def in_part(clock: Clock, part: str) -> Clock:
@@ -123,6 +125,20 @@ def _military(match: Match) -> Point | None:
     return _qualified(match, clock and replace(clock, twelve_hour=False))
 
 
+@RULES.add("time:(#year | #integer)")
+def _military_on_a_day(match: Match) -> Point | None:
+    if not is_clock_before_weekday(match):
+        return None
+    clock = _read(match.source())
+    in_utc = any(match.after(distance) in ("utc", "gmt") for distance in range(2, 5))
+    return Point(clock=replace(clock, twelve_hour=False, zone=0 if in_utc else None)) if clock else None
+
+
+def is_clock_before_weekday(match: Match) -> bool:
+    """Whether four digits are a time of day, as in "(2053 Wednesday night, UTC)"."""
+    return len(match.source()) == 4 and match.before() in ("(", "at") and match.after() in WEEKDAY_NAMES
+
+
 @RULES.add("time:(<hour>)")
 def _bare_hour(match: Match) -> Point | None:
     # "At nine she slept" opens a sentence; later in one, "married at nine" could as well be an age.
@@ -205,6 +221,11 @@ def _tonight(match: Match) -> Point:
     return Point(Shift("day"), Clock(part="NI"))
 
 
+@RULES.add("all part:(morning | afternoon | evening) long?")
+def _whole_part_of_day(match: Match) -> Point | None:
+    return None if match.after() in _DAILY else Point(clock=Clock(part=DAY_PARTS[match["part"]]))
+
+
 @RULES.add("(the (early | late)?)? part:(<part>)", "overnight")
 def _part_of_day(match: Match) -> Point | Fixed | None:
     before = match.before()
@@ -213,6 +234,8 @@ def _part_of_day(match: Match) -> Point | Fixed | None:
     after_day = before in WEEKDAY_NAMES or before in ("yesterday", "tomorrow")
     introduced = before in words("in at by during until on before after around through early late mid")
     if match["part"] and not (after_day or introduced):
+        return None
+    if match.source().lower() == match["part"] and not after_day and match.after() in _DAILY:
         return None
     if not match["part"] and before in ("an", "the"):
         return None

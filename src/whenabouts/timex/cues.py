@@ -8,6 +8,7 @@ from whenabouts.timex.meanings import Mention
 PAST, UNSURE, FUTURE = -1, 0, 1
 
 _REACH = 250
+_SUBJECT_AND_VERB = 6
 _SENTENCE_END = re.compile(
     r"[.!?](?<!\b[A-Z]\.)(?<!\b[MDJS][rst]\.)(?<!(?:Mrs|Gov|Sen|Rep|Gen)\.)[\"'”’)]*\s++(?![a-z0-9])"
     r"|\n[^\S\n]*+\n|\n(?=\[?[0-9]+[-:/])"  # A blank line, or a new entry in a log.
@@ -37,6 +38,15 @@ _PUT_OFF = re.compile(
 
 
 _AHEAD_OF = re.compile(r"\b(?:ahead of|(?:prepar\w*|ready) for|in advance of|will \w+(?: \w+)?)\s+\Z")
+_CLAUSE_END = re.compile(r"[;:]\s|\b(?:when|but|until|before|after|so)\b|, and\b")
+_HAD = re.compile(r"\bhad(?:n['’]t)?(?:\s+(?:not|never|just|already|only|first|last|\w+ly))*\s+([a-z]+)")
+_PARTICIPLES = _PAST_WORDS | words("gone done come seen run set put read begun taken given written spoken")
+#: Words that tell which half of the day an hour is in, as the part of the day to read it in.
+_HALVES = {
+    **dict.fromkeys(words("woke wake wakes woken awoke breakfast dawn sunrise daybreak morning"), "MO"),
+    **dict.fromkeys(words("afternoon dinner dined supper dusk sunset evening"), "EV"),
+    **dict.fromkeys(("to bed", "bedtime"), "NI"),
+}
 
 
 def ends_sentence(text: str, start: int, end: int) -> bool:
@@ -53,6 +63,29 @@ def word_before(text: str, mention: Mention) -> str:
     """The word before a mention, in lower case."""
     found = text[max(0, mention.start - 20) : mention.start].lower().split()
     return found[-1] if found else ""
+
+
+def _around(text: str, mention: Mention, floor: int, ceiling: int) -> tuple[str, str]:
+    """The parts of a mention's clause before and after it, within two offsets."""
+    lead = _SENTENCE_END.split(text[max(floor, mention.start - _REACH) : mention.start + 1])[-1][:-1]
+    tail = _SENTENCE_END.split(text[mention.end : min(ceiling, mention.end + _REACH)], maxsplit=1)[0]
+    return _CLAUSE_END.split(lead)[-1], _CLAUSE_END.split(tail, maxsplit=1)[0]
+
+
+def is_past_perfect(text: str, mention: Mention) -> bool:
+    """Whether a mention dates a look back: "it had arrived on Wednesday", "on Monday he had left"."""
+    lead, tail = _around(text, mention, 0, len(text))
+    before = _WORD.findall(lead)
+    has_verb = any(_tense_of(before, index) for index in range(len(before)))
+    clause = lead if has_verb else " ".join(tail.split()[:_SUBJECT_AND_VERB])
+    return any(word.endswith("ed") or word in _PARTICIPLES for word in _HAD.findall(clause))
+
+
+def part_of_day(text: str, mention: Mention, floor: int, ceiling: int) -> str | None:
+    """The part of the day that a mention's clause points to, unless it points to several."""
+    found = re.findall(r"to bed\b|\w+", " ".join(_around(text, mention, floor, ceiling)).lower())
+    parts = {_HALVES[word] for word in found if word in _HALVES}
+    return parts.pop() if len(parts) == 1 else None
 
 
 def tense(text: str, mention: Mention, status: str | None) -> int:

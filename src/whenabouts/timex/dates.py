@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from whenabouts.scales import MONTHS, WEEKDAYS
 from whenabouts.timex import holidays
+from whenabouts.timex.clocks import is_clock_before_weekday
 from whenabouts.timex.lexicon import (
     DECADE_WORDS,
     MODIFIER_WORDS,
@@ -42,6 +43,8 @@ _LABELS = words(
     "issue invoice bill resolution section rule form box ext extension windows iso rfc unit item "
     "about approximately nearly almost than least over some = + * / $ € £ ¥ #"
 )
+#: The rest of a name such as 2019-nCoV; "2019-era" and "2010-Present" hold years.
+_CODE_TAIL = re.compile(r"[-‐‑][A-Za-z]{1,9}[A-Z]")
 _ALSO_VERBS = words("may march mar august jan dec sep")
 _ALSO_NAMES = words("april may june august")
 
@@ -375,6 +378,10 @@ def _is_year(match: Match, year: int) -> bool:
         before in (":", "[") or match.text[start - 2].isupper()
     ):
         return False  # localhost:2000, sshd[1990], CVE-2021.
+    if is_clock_before_weekday(match) or _CODE_TAIL.match(
+        match.text, match.tokens[match.found.end() - 1].end
+    ):
+        return False
     if _introduced(match):
         return True
     counts = after.endswith("s") and after not in words("was is has as its his this")

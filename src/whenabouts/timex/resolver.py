@@ -7,7 +7,7 @@ from datetime import date
 from whenabouts.doc import Notice, Time
 from whenabouts.errors import InputError, unknown
 from whenabouts.scales import STATUSES
-from whenabouts.timex import cues
+from whenabouts.timex import cues, recurrence
 from whenabouts.timex.clocks import in_part
 from whenabouts.timex.dates import is_date
 from whenabouts.timex.finder import is_one_day
@@ -17,6 +17,8 @@ from whenabouts.timex.placing import place
 from whenabouts.timex.reference import Reference
 
 _HALF_A_DAY = 12 * 3_600
+# Before this hour, "3:30" is as likely to be in the afternoon as to be on the 24-hour clock.
+_EARLIEST_USUAL_HOUR = 7
 
 
 def resolve(
@@ -101,6 +103,9 @@ class _Reader:
         self.story_day: Moment | None = None
         self.previous: Moment | None = None
         self.previous_index = self.story_index = -1
+        #: The last day that was not told in the past perfect, and whether one that was came after it.
+        self.main_day: Moment | None = None
+        self.in_flashback = False
         #: A date that stands alone on the first line. Weekdays lie around it, not only after it.
         self.dateline: Moment | None = None
         days = [_day_of(mention) for mention in mentions]
@@ -134,11 +139,16 @@ class _Reader:
                 kind, value = "DATE" if moment.clock is None else "TIME", moment.value
                 self._check(index, meaning.day, moment)
                 self._remember(index, meaning, moment)
-        start, end = mention.start, mention.end
-        return Time(
-            id=f"t{index + 1}", start=start, end=end, text=self.text[start:end], type=kind, value=value,
+        source = self.text[mention.start : mention.end]
+        time = Time(
+            id=f"t{index + 1}", start=mention.start, end=mention.end, text=source, type=kind, value=value,
             mod=mention.mod,
         )  # fmt: skip
+        return (
+            replace(time, freq=recurrence.freq(source), quant=recurrence.quant(source))
+            if kind == "SET"
+            else time
+        )
 
     def _remember(self, index: int, point: Point, moment: Moment) -> None:
         self.previous, self.previous_index = moment, index
@@ -161,6 +171,8 @@ class _Reader:
             self.dateline = moment if alone else None
         if moment.grain == "day":
             self.story_day = moment
+            self.in_flashback = cues.is_past_perfect(self.text, mention)
+            self.main_day = self.main_day if self.in_flashback else moment
 
     def _far(self, moment: Moment) -> bool:
         return self.now.known != ALL or abs(moment.day.year - self.now.day.year) > 1
@@ -181,7 +193,7 @@ class _Reader:
             assert point.clock
             return self._bare_clock(index, point.clock)
         moment = self._day(index, point.day)
-        return moment.at(_daytime(point.clock)) if point.clock else moment
+        return moment.at(self._on_one_clock(index, point.clock)) if point.clock else moment
 
     def _day(self, index: int, day: Day) -> Moment:
         if isinstance(day, Shift):
@@ -297,23 +309,42 @@ class _Reader:
         if self.previous and self.previous.grain == "day" and self._same_sentence(self.previous_index, index):
             day = self.previous
         elif ahead := self._day_ahead(index):
-            return ahead.at(_daytime(clock))
+            return ahead.at(self._on_one_clock(index, clock))
+        elif (
+            self.in_flashback and self.main_day and not cues.is_past_perfect(self.text, self.mentions[index])
+        ):
+            day = self.main_day
         else:
             day = (self.story if self.is_narrative else self.story_day) or self.now
         before = day.clock if day is not self.now else None
         if before is None:
-            return day.at(_daytime(clock))
+            return day.at(self._on_one_clock(index, clock))
         if clock.hour is None:
             next_day = clock.part == "MO" and (before.part in ("EV", "NI") or (before.hour or 0) >= 17)
             return day.shifted("day", int(next_day)).at(clock)
         if before.part:
             clock = in_part(clock, before.part)
         if day.seconds is None:
-            return day.at(_daytime(clock))
+            return day.at(self._on_one_clock(index, clock))
         if clock.zone not in (None, before.zone) and before.zone is not None:
             day = day.shifted("minute", (clock.zone or 0) - before.zone)
         clock = clock if clock.zone is not None else replace(clock, zone=before.zone)
         return _next_time(day, clock, in_range=self._ends_range(index))
+
+    def _on_one_clock(self, index: int, clock: Clock) -> Clock:
+        """Settle a.m. or p.m. by the words nearby. Failing those, digits stand and "at six" has no hour."""
+        if not clock.twelve_hour:
+            return clock
+        floor = self.mentions[index - 1].end if index else 0
+        ceiling = self.mentions[index + 1].start if index + 1 < len(self.mentions) else len(self.text)
+        if part := cues.part_of_day(self.text, self.mentions[index], floor, ceiling):
+            return in_part(clock, part)
+        if clock.spoken:
+            self._notice("ambiguous_time", index, "could be a.m. or p.m., so only its day is given.")
+            return Clock()
+        if (clock.hour or 0) < _EARLIEST_USUAL_HOUR:
+            self._notice("ambiguous_time", index, "could be a.m. or p.m., and was read as a.m.")
+        return clock
 
     def _day_ahead(self, index: int) -> Moment | None:
         """The day in "from 9 to 11 a.m. on Monday", which comes after the time that it is the day of."""
@@ -348,13 +379,6 @@ def _era(value: str) -> Moment | None:
     if not value.isdigit():
         return None
     return Moment(date(int(value.ljust(4, "5")), 7, 1), "decade" if len(value) == 3 else "century")
-
-
-def _daytime(clock: Clock) -> Clock:
-    """With nothing to go by, "at three" is in the afternoon; digits such as 3:30 are taken as written."""
-    if clock.twelve_hour and clock.spoken and clock.hour is not None and clock.hour < 7:
-        return replace(clock, hour=clock.hour + 12)
-    return clock
 
 
 def _next_time(last: Moment, clock: Clock, *, in_range: bool) -> Moment:

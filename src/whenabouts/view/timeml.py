@@ -28,6 +28,7 @@ _BY_LABEL = {"before": "BEFORE", "after": "AFTER", "equal": "SIMULTANEOUS"}
 _BY_STATUS = {"finished": "BEFORE", "ongoing": "INCLUDES", "future": "AFTER"}
 
 _Attributes = Mapping[str, object]
+_TIMEX_FIELDS = ("type", "value", "mod", "freq", "quant")
 
 
 def render_timeml(doc: Doc, *, name: str | None = None) -> str:
@@ -107,7 +108,7 @@ def _marked(doc: Doc) -> Iterator[str]:
             tag = _tag("EVENT", {"eid": part.id, "class": _NOT_PREDICTED, **place})
         else:
             tag = _tag(
-                "TIMEX3", {"tid": part.id, "type": part.type, "value": part.value, "mod": part.mod, **place}
+                "TIMEX3", {"tid": part.id, **{name: getattr(part, name) for name in _TIMEX_FIELDS}, **place}
             )
         yield f"{_escaped(doc.text[done : part.start])}<{tag}>"
         done = part.start

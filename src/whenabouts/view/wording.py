@@ -1,10 +1,13 @@
 """What the table and the page say of an event, and whether the text states it."""
 
+import itertools
+import math
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from whenabouts.doc import Doc, Event, Time
+from whenabouts.doc import Doc, Event, Time, When
+from whenabouts.view.axis import start_window
 from whenabouts.view.dates import write_bounds
 
 _PREPOSITION = re.compile(r"\b(?:after|before|by|since|through|till|until)\s+\Z", re.I)
@@ -38,7 +41,9 @@ class Row:
 def rows(doc: Doc) -> list[Row]:
     """The events in timeline order."""
     times = {time.id: time for time in doc.times}
-    return [_row(doc, event, times) for event in doc.timeline]
+    events = doc.timeline
+    bounds = _telling_bounds(events, times)
+    return [_row(doc, event, when, times) for event, when in zip(events, bounds, strict=True)]
 
 
 def one_line(text: str) -> str:
@@ -64,13 +69,40 @@ def bounds_are_stated(event: Event, times: Mapping[str, Time]) -> bool:
     return own and any(not times[name].value.endswith("_REF") for name in evidence)
 
 
-def _row(doc: Doc, event: Event, times: Mapping[str, Time]) -> Row:
+def _telling_bounds(events: Sequence[Event], times: Mapping[str, Time]) -> Iterator[When]:
+    """The `when` of events in timeline order, less the carried bounds that would tell a reader nothing.
+
+    Those are the bounds of what still holds or never happened, and any that a stated date ranked between the
+    event and the bound makes idle: "from 1998" below a row of 2024.
+    """
+    windows = [start_window(event.when, None) for event in events]
+    stated = [
+        window if bounds_are_stated(event, times) else (-math.inf, math.inf)
+        for event, window in zip(events, windows, strict=True)
+    ]
+    floors = itertools.accumulate((low for low, _ in stated), max)
+    ceilings = list(itertools.accumulate((high for _, high in reversed(stated)), min))[::-1]
+    for event, (low, high), floor, ceiling in zip(events, windows, floors, ceilings, strict=True):
+        when = event.when
+        if any(name in when.because and not times[name].value.endswith("_REF") for name in event.times):
+            yield when
+        elif event.status.label in ("ongoing", "other"):
+            yield When()
+        else:
+            earliest, latest = (
+                when.earliest if low >= floor else None,
+                when.latest if high <= ceiling else None,
+            )
+            yield replace(when, earliest=earliest, latest=latest)
+
+
+def _row(doc: Doc, event: Event, when: When, times: Mapping[str, Time]) -> Row:
     tied = [times[name] for name in event.times]
     typical = Label(plural(event.duration.label)) if event.duration else Label()
     return Row(
         event,
         _split_phrase(doc.text, event),
-        _when(doc, event, times),
+        _when(doc, event, when, times),
         _as_worded(event.stated_duration, "DURATION", tied) or typical,
         _as_worded(event.stated_frequency, "SET", tied) or Label(),
     )
@@ -84,7 +116,7 @@ def _as_worded(value: str | None, kind: str, tied: list[Time]) -> Label | None:
     return Label(next(words, value), stated=True)
 
 
-def _when(doc: Doc, event: Event, times: Mapping[str, Time]) -> Label:
+def _when(doc: Doc, event: Event, shown: When, times: Mapping[str, Time]) -> Label:
     stated, tied = bounds_are_stated(event, times), [times[name] for name in event.times]
     if not stated:
         # A time that has no place on the calendar still says more than a bound carried from elsewhere.
@@ -92,13 +124,18 @@ def _when(doc: Doc, event: Event, times: Mapping[str, Time]) -> Label:
             if time.type in ("DATE", "TIME") and time.value.startswith("X"):
                 words = one_line(preposition(doc.text, time) + time.text)
                 return Label(f"“{words}”", stated=True, quoted=True)
-    bounds = [event.when.earliest, event.when.latest]
+    bounds = [shown.earliest, shown.latest]
     today = (doc.date or "")[: len("YYYY-MM-DD")]
     if "date" in event.when.because and (not stated or any(preposition(doc.text, time) for time in tied)):
         # That a finished event began before the text was written, its status already says.
-        implied = [bound is not None and bound.startswith(today) for bound in bounds]
+        implied = [
+            bound is not None and bound.startswith(today)
+            for bound in (event.when.earliest, event.when.latest)
+        ]
         if implied.count(True) == 1:
             bounds[implied.index(True)] = None
+        elif all(implied) and bounds[1] == f"{today}T23:59":
+            bounds[1] = None
     earliest, latest = bounds
     if earliest and latest and not stated:
         # Days are noise in a guess that spans years. Rounding outwards keeps it true.
