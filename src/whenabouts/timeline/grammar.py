@@ -41,7 +41,10 @@ def revised(doc: Doc) -> Doc:
     for node, event in enumerate(doc.events):
         names = (*event.times, shared[node]) if node in shared else event.times
         label = _status(doc.text, event, [times[name] for name in names], today.start if today else None)
-        events.append(replace(event, times=names, status=replace(event.status, label=label)))
+        stands = (names, label) == (event.times, event.status.label)
+        events.append(
+            event if stands else replace(event, times=names, status=replace(event.status, label=label))
+        )
     named = {event.id: event for event in events}
     relations = (
         _in_told_order(doc.text, each, named[each.source], named[each.target]) for each in doc.relations

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 
 from whenabouts.doc import Doc, Event
 from whenabouts.scales import UNIT_SECONDS
-from whenabouts.timeline.wording import REACH
 
 #: Two dates in order, both at least this long before the main line, are a history told forwards.
 HISTORY = UNIT_SECONDS["year"]
@@ -22,6 +21,7 @@ _REPORTING = re.compile(
     re.I,
 )
 _DEFINITE = re.compile(r"(?:\b(?:the|that|this|these|those|his|her|its|their|our)|\w['’]s)\s+\Z", re.I)
+_DETERMINER_REACH = 12
 _ENDING = re.compile(r"(?<=\w{3})(?:ions?|ings?|e[ds]?|s)$")
 
 
@@ -83,7 +83,7 @@ def echoes(doc: Doc) -> dict[int, int]:
     for node, event in enumerate(doc.events):
         if event.start >= headline:
             stem = _stem(event)
-            is_definite = _DEFINITE.search(doc.text, max(0, event.start - REACH), event.start)
+            is_definite = _DEFINITE.search(doc.text, max(0, event.start - _DETERMINER_REACH), event.start)
             if stem in last and is_definite and not event.times:
                 found[node] = last[stem]
             else:
