@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 
 ## Install into .venv, without torch, and print an example's timeline.
 demo: $(VENV)/.installed
-	@$(BIN)/whenabouts timeline examples/news.txt --date 2024-02-12
+	@$(BIN)/whenabouts timeline examples/news.txt --date 2024-03-11
 
 ## Install the development tools too, then lint and test.
 test: lint

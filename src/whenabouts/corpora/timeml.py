@@ -91,4 +91,6 @@ def _time(tag: ElementTree.Element, span: Span, text: str) -> Time:
         type=tag.get("type", ""),
         value=tag.get("value", ""),
         mod=tag.get("mod"),
+        freq=tag.get("freq"),
+        quant=tag.get("quant"),
     )

@@ -52,6 +52,8 @@ class Source(Strict):
     per_epoch: float = Field(1, gt=0, le=1)
     #: Whether its held-out documents count when the best epoch is picked.
     select: bool = True
+    #: Where a file's contents come from, and on what terms, for the model card.
+    credit: str = "The trainer's own file."
 
     @model_validator(mode="after")
     def _names_one_source(self) -> "Source":

@@ -207,9 +207,5 @@ def _digest(examples: Sequence[Example]) -> str:
 
 
 def _credits(recipe: Recipe) -> dict[str, str]:
-    return {
-        source.corpus or Path(source.path or "").name: CREDITS.get(
-            source.corpus or "", "The trainer's own file."
-        )
-        for source in recipe.data
-    }
+    named = ((source.path.name if source.path else str(source.corpus), source) for source in recipe.data)
+    return {name: source.credit if source.path else CREDITS[name] for name, source in named}
