@@ -69,5 +69,5 @@ def _digests(folder: Path) -> dict[str, str]:
     for path in folder.iterdir():
         if path.name != _MANIFEST and not path.name.startswith("."):
             with path.open("rb") as file:
-                digests[path.name] = hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
+                digests[path.name] = hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
     return digests

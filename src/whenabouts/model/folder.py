@@ -39,8 +39,8 @@ class AdapterSpec(Strict):
     """How a tower differs from the encoder's upper layers: by a LoRA update, in full, or not at all."""
 
     kind: Literal["lora", "full", "none"] = "lora"
-    rank: int = Field(16, ge=1)
-    alpha: float = Field(32, gt=0)
+    rank: int = Field(default=16, ge=1)
+    alpha: float = Field(default=32, gt=0)
 
 
 class HeadSpec(Strict):

@@ -30,7 +30,8 @@ def write_graph(
             hidden = builder.layer(hidden, f"encoder.layer.{index}")
     builder.nodes.append(helper.make_node("Identity", [hidden], ["output"]))
 
-    value, states = helper.make_tensor_value_info, ["tokens", architecture.hidden]
+    value = helper.make_tensor_value_info
+    states: list[str | int] = ["tokens", architecture.hidden]
     inputs = [value("bias", TensorProto.FLOAT, ["tokens", "tokens"])]
     if layers.start == 0:
         inputs += [value(name, TensorProto.INT64, ["tokens"]) for name in ("ids", "positions")]

@@ -6,7 +6,7 @@ import io
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from charset_normalizer import from_bytes
 
@@ -54,7 +54,7 @@ def read_lines(path: Path | str) -> Iterator[str]:
 
 def stream_lines(stream: BinaryIO, name: str) -> Iterator[str]:
     """The lines of an open binary stream, which may be gzipped."""
-    source: io.BufferedReader | gzip.GzipFile = io.BufferedReader(stream)  # type: ignore[type-var]
+    source: io.BufferedReader | gzip.GzipFile = io.BufferedReader(cast(io.RawIOBase, stream))
     try:
         if source.peek(2).startswith(_GZIP):
             source = gzip.GzipFile(fileobj=source)

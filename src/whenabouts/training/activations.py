@@ -53,7 +53,7 @@ class Activations:
         progress = Progress("trunk", sum(map(len, missing)), "tokens")
         network.eval()
         for shard in _runs(missing, _SHARD_TOKENS):
-            tensors = {}
+            tensors: dict[str, torch.Tensor] = {}
             for batch in _runs(shard, _BATCH_TOKENS):
                 with torch.no_grad():
                     states = network.trunk(batch).half().cpu().split([len(ids) for ids in batch])

@@ -126,7 +126,7 @@ class CommonSense(Task):
 
     def loss(self, logits: Mapping[str, Tensor], part: Batch, whole: Batch) -> Tensor:
         """Equation 9: L_dim + α · L_logic."""
-        labelled = sum(np.count_nonzero(targets.weights) for targets in whole.targets.values())
+        labelled = sum(int(np.count_nonzero(targets.weights)) for targets in whole.targets.values())
         terms = [soft_cross_entropy(logits[head], targets) for head, targets in part.targets.items()]
         loss = torch.stack(terms).sum() / labelled
         if self.options.logic != "soft":

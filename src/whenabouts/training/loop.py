@@ -123,4 +123,5 @@ class Loop:
         }
 
     def _hidden(self, batch: Batch) -> torch.Tensor | None:
-        return self._activations and self._activations.read(batch.sequences, self._accelerator.device)
+        cached = self._activations
+        return cached.read(batch.sequences, self._accelerator.device) if cached else None

@@ -90,7 +90,7 @@ class Narrative(Task):
         score = float(np.mean(list(figures.values()))) if figures else 0.0
         if "order" in predictions:
             logits, targets = predictions["order"]
-            full, gold = targets.among.all(axis=1), targets.wanted.argmax(axis=1)
+            full, gold = np.asarray(targets.among.all(axis=1)), targets.wanted.argmax(axis=1)
             if full.any():
                 names = np.array(RELATIONS)
                 figures["order F1"] = f1(order_counts(names[gold[full]], names[logits.argmax(axis=1)[full]]))

@@ -1,4 +1,4 @@
-"""Two heads that learn syntax from spaCy's parse: which words name an event, and which event a time modifies."""
+"""Two heads that learn from spaCy's parse: which words name an event, and which event a time modifies."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence

@@ -16,7 +16,7 @@ class Encoder(Strict):
     name: str
     revision: str | None = None
     trunk_layers: int = Field(ge=0)
-    window_tokens: int = Field(192, ge=8)
+    window_tokens: int = Field(default=192, ge=8)
 
 
 class Start(Strict):
@@ -28,16 +28,16 @@ class Start(Strict):
 
 
 class Training(Strict):
-    epochs: int = Field(3, ge=1)
-    learning_rate: float = Field(5e-4, gt=0)
-    head_learning_rate: float | None = Field(None, gt=0)
-    weight_decay: float = Field(0.01, ge=0)
-    warmup: float = Field(0.06, ge=0, le=1)
-    dropout: float = Field(0.1, ge=0, lt=1)
-    batch_tokens: int = Field(768, ge=1)
+    epochs: int = Field(default=3, ge=1)
+    learning_rate: float = Field(default=5e-4, gt=0)
+    head_learning_rate: float | None = Field(default=None, gt=0)
+    weight_decay: float = Field(default=0.01, ge=0)
+    warmup: float = Field(default=0.06, ge=0, le=1)
+    dropout: float = Field(default=0.1, ge=0, lt=1)
+    batch_tokens: int = Field(default=768, ge=1)
     precision: Literal["no", "fp16", "bf16"] = "no"
-    held_out: float = Field(HELD_OUT, gt=0, lt=1)
-    checkpoint_seconds: float = Field(120, ge=0)
+    held_out: float = Field(default=HELD_OUT, gt=0, lt=1)
+    checkpoint_seconds: float = Field(default=120, ge=0)
 
 
 class Source(Strict):
@@ -45,11 +45,11 @@ class Source(Strict):
 
     corpus: str | None = None
     path: Path | None = None
-    weight: float = Field(1, gt=0)
+    weight: float = Field(default=1, gt=0)
     #: The share of the documents that is used at all. Each one used costs a pass through the trunk.
-    share: float = Field(1, gt=0, le=1)
+    share: float = Field(default=1, gt=0, le=1)
     #: The share of the examples that each epoch draws.
-    per_epoch: float = Field(1, gt=0, le=1)
+    per_epoch: float = Field(default=1, gt=0, le=1)
     #: Whether its held-out documents count when the best epoch is picked.
     select: bool = True
     #: Where a file's contents come from, and on what terms, for the model card.
@@ -66,7 +66,7 @@ class Recipe(Strict):
     format: Literal[1] = 1
     task: str
     output: Path
-    seed: int = Field(1, ge=0)
+    seed: int = Field(default=1, ge=0)
     encoder: Encoder | None = None
     start: Start | None = None
     adapter: AdapterSpec = AdapterSpec()
