@@ -6,21 +6,22 @@
 ['burst', 'closed']
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from whenabouts.doc import Doc, Event, Relation, Time
 from whenabouts.errors import WhenaboutsError
 
 if TYPE_CHECKING:
-    from whenabouts.pipeline import Pipeline, load
+    from whenabouts.loading import load
+    from whenabouts.pipeline import Pipeline
 
 __all__ = ["Doc", "Event", "Pipeline", "Relation", "Time", "WhenaboutsError", "load"]
+_LAZY = {"load": "whenabouts.loading", "Pipeline": "whenabouts.pipeline"}
 
 
 def __getattr__(name: str) -> Any:
     # Imported on demand, so that `whenabouts --help` and `whenabouts.logic` do not wait for ONNX Runtime.
-    if name in ("Pipeline", "load"):
-        from whenabouts import pipeline
-
-        return getattr(pipeline, name)
+    if name in _LAZY:
+        return getattr(import_module(_LAZY[name]), name)
     raise AttributeError(f"module 'whenabouts' has no attribute {name!r}")

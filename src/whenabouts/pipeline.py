@@ -1,19 +1,17 @@
-"""Loading a model, and analysing texts with it."""
+"""Analysing texts with a loaded model."""
 
 import datetime
 import operator
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from whenabouts import timex
 from whenabouts.doc import Doc, Span
 from whenabouts.errors import InputError, unknown
-from whenabouts.logic import Explanation, RuleSet, load_rules
+from whenabouts.logic import Explanation, load_rules
 from whenabouts.model import typical as common_sense
-from whenabouts.model.folder import open_model
 from whenabouts.model.narrative import read_narrative
 from whenabouts.model.runtime import Runtime
 from whenabouts.text.sentences import split_sentences
@@ -30,15 +28,11 @@ class Pipeline:
         self.runtime = runtime
         self.typical = typical and common_sense.TOWER in runtime.folder.config.towers
         self.day_first = day_first
-        self._rules = rules
+        #: The rules that typical labels obey.
+        self.rules = load_rules(rules)
 
     def __repr__(self) -> str:
         return f"<whenabouts model in {self.runtime.folder.path}>"
-
-    @cached_property
-    def rules(self) -> RuleSet:
-        """The rules that typical labels obey."""
-        return load_rules(self._rules)
 
     def __call__(
         self,
@@ -102,24 +96,6 @@ class Pipeline:
         if "text" not in item:
             raise InputError('The record has no "text".')
         return self(**item)
-
-
-def load(
-    model: str | Path = "base",
-    *,
-    rules: str | Path = "sleer",
-    typical: bool = True,
-    day_first: bool | None = None,
-) -> Pipeline:
-    """Load a shipped model by its name, a model folder, or a hub id.
-
-    `rules` is a rule file for the typical labels to obey. `typical=False` leaves those labels out, and
-    saves about 40% of the time. `day_first` says how to read 03/04/2021; left unsaid, such a date warns.
-    """
-    pipeline = Pipeline(Runtime(open_model(model)), rules=rules, typical=typical, day_first=day_first)
-    if rules != "sleer":
-        pipeline.rules  # noqa: B018  A fault in the user's file shows now, not at the first text.
-    return pipeline
 
 
 def _check_text(text: object) -> None:

@@ -14,12 +14,12 @@ def random_logits(events, seed=0):
     return {head: 3 * draw.normal(size=(events, len(DIMENSIONS[head]))) for head in UNARY}
 
 
-def test_decoded_labels_break_no_rule_and_keep_the_likeliest_duration():
+def test_decoded_labels_break_no_rule_and_give_the_median_duration():
     logits = random_logits(500)
     assert RULES.violations({name: p.argmax(axis=1) for name, p in by_predicate(logits).items()}).any()
     labels = decode(logits, RULES)
     assert not RULES.violations(labels).any()
-    assert labels["DUR"].tolist() == logits["duration"].argmax(axis=1).tolist()
+    assert labels["DUR"].tolist() == (by_predicate(logits)["DUR"].cumsum(axis=1) < 0.5).sum(axis=1).tolist()
 
 
 @pytest.mark.parametrize("seed", range(5))

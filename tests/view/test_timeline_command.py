@@ -26,7 +26,7 @@ def calls(monkeypatch, doc):
     def load(model, **options):
         return lambda text, date: made.append((model, options, text, date)) or doc
 
-    monkeypatch.setattr("whenabouts.pipeline.load", load)
+    monkeypatch.setattr("whenabouts.loading.load", load)
     return made
 
 

@@ -29,7 +29,7 @@ def batch(
     from tqdm import tqdm
 
     from whenabouts.batch import analyse_lines
-    from whenabouts.pipeline import load
+    from whenabouts.loading import load
     from whenabouts.text.decoding import read_lines, stream_lines
     from whenabouts.timex import parse_reference
     from whenabouts.view.terminal import printable

@@ -1,5 +1,7 @@
 """The `whenabouts` command."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -37,6 +39,8 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command. It exits with 0, 1 for a failure, 2 for wrong usage, or 130 on an interrupt."""
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8", newline="")
+    # The interpreter's last collection would walk every imported object, for nothing.
+    atexit.register(gc.freeze)
     log, handler = logging.getLogger("whenabouts"), logging.StreamHandler()
     log.setLevel(logging.INFO)
     log.addHandler(handler)

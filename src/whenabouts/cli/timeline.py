@@ -40,7 +40,7 @@ def timeline(
     """List the events of a text in the order in which they happen, with their dates and durations."""
     if (file is None) == (text is None):
         raise typer.BadParameter("Give exactly one of FILE (or - for standard input) and --text.")
-    from whenabouts.pipeline import load
+    from whenabouts.loading import load
     from whenabouts.timex import parse_reference
 
     # Whatever can be wrong with the request shows before the model is loaded.

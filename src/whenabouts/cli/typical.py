@@ -19,8 +19,8 @@ def typical(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not charts.")] = False,
 ) -> None:
     """Show how long, how often and when the events of a text typically happen."""
+    from whenabouts.loading import load
     from whenabouts.model.typical import TOWER
-    from whenabouts.pipeline import load
     from whenabouts.view.distributions import print_distributions
 
     nlp = load(model, rules=rules)

@@ -7,7 +7,8 @@ from whenabouts.corpora.location import data_folder
 from whenabouts.errors import InputError, unknown
 from whenabouts.evaluation import commonsense, narrative, transfer
 from whenabouts.evaluation.report import Score
-from whenabouts.pipeline import Pipeline, load
+from whenabouts.loading import load
+from whenabouts.pipeline import Pipeline
 
 #: Each takes the model, the folder of data sets, and whether to score held-out data and not the test split.
 BENCHMARKS: Mapping[str, Callable[[Pipeline, Path, bool], list[Score]]] = {

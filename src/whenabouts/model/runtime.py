@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
@@ -31,7 +32,7 @@ class Runtime:
         entry = cached(self._name("trunk"), self._build_trunk)
         self.architecture = encoder.Architecture.read(entry / encoder.CONFIG)
         self.tokenizer = Tokenizer(entry / encoder.TOKENIZER, self.architecture.longest)
-        self._trunk = _session(entry) if self._spec.trunk_layers else None
+        self._trunk = Session(entry) if self._spec.trunk_layers else None
 
     def read(self, sequences: Sequence[np.ndarray]) -> Feed:
         """Run the trunk on token sequences, packed end to end. Any tower can take the result."""
@@ -39,7 +40,7 @@ class Runtime:
         bias = np.where(owners[:, None] == owners, np.float32(0), _APART)
         positions = np.concatenate([np.arange(len(ids), dtype=np.int64) for ids in sequences])
         feed = {"ids": np.concatenate(sequences), "positions": positions, "bias": bias}
-        return feed if self._trunk is None else {"hidden": self._trunk.run(None, feed)[0], "bias": bias}
+        return feed if self._trunk is None else {"hidden": self._trunk.run(feed), "bias": bias}
 
     def tower(self, name: str) -> "Tower":
         if name not in self._towers:
@@ -47,7 +48,7 @@ class Runtime:
             session = None
             if spec.adapter.kind != "none":
                 key = self._name(name, spec.sha256, spec.adapter.model_dump())
-                session = _session(cached(key, lambda into: self._build_tower(into, spec, weights)))
+                session = Session(cached(key, lambda into: self._build_tower(into, spec, weights)))
             self._towers[name] = Tower(spec, Heads(spec.heads, weights), session)
         return self._towers[name]
 
@@ -57,16 +58,21 @@ class Runtime:
 
     def unadapted_states(self, feed: Feed) -> np.ndarray:
         """[tokens, width]: what the pretrained upper layers make of the trunk's output."""
-        return feed["hidden"] if self._unadapted is None else self._unadapted.run(None, feed)[0]
+        return feed["hidden"] if self._unadapted is None else self._unadapted.run(feed)
 
     @cached_property
-    def _unadapted(self) -> onnxruntime.InferenceSession | None:
+    def _unadapted(self) -> "Session | None":
         layers = range(self._spec.trunk_layers, self.architecture.layers)
 
         def build(into: Path) -> None:
             self._write(into, layers, self.pretrained_weights().__getitem__)
 
-        return _session(cached(self._name("unadapted"), build)) if layers else None
+        return Session(cached(self._name("unadapted"), build)) if layers else None
+
+    def wait(self) -> None:
+        """Return once the trunk and every tower asked for so far are open."""
+        for session in filter(None, [self._trunk, *(tower.session for tower in self._towers.values())]):
+            session.wait()
 
     def _name(self, part: str, *details: object) -> str:
         return (
@@ -107,19 +113,32 @@ class Runtime:
 class Tower:
     """One job's upper layers and heads. A tower without an adapter puts its heads on the trunk."""
 
-    def __init__(self, spec: TowerSpec, heads: Heads, session: onnxruntime.InferenceSession | None) -> None:
+    def __init__(self, spec: TowerSpec, heads: Heads, session: "Session | None") -> None:
         self.settings = spec.settings
         self.heads = heads
-        self._session = session
+        self.session = session
 
     def states(self, feed: Feed) -> np.ndarray:
         """[tokens, width]: a vector for each token that the trunk read."""
-        return feed["hidden"] if self._session is None else self._session.run(None, feed)[0]
+        return feed["hidden"] if self.session is None else self.session.run(feed)
 
 
-def _session(entry: Path) -> onnxruntime.InferenceSession:
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    # Sessions take turns, so the idle ones' threads must not spin.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    return onnxruntime.InferenceSession(entry / "model.onnx", options, providers=["CPUExecutionProvider"])
+class Session:
+    """An ONNX graph. It opens in the background, so the graphs of a model open side by side."""
+
+    def __init__(self, entry: Path) -> None:
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        # Sessions take turns, so the idle ones' threads must not spin.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        pool = ThreadPoolExecutor(1)
+        self._opening = pool.submit(
+            onnxruntime.InferenceSession, entry / "model.onnx", options, providers=["CPUExecutionProvider"]
+        )
+        pool.shutdown(wait=False)
+
+    def wait(self) -> None:
+        self._opening.result()
+
+    def run(self, feed: Feed) -> np.ndarray:
+        return self._opening.result().run(None, feed)[0]

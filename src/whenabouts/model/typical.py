@@ -80,13 +80,15 @@ def by_predicate(logits: Logits) -> dict[str, np.ndarray]:
 def decode(logits: Logits, rules: RuleSet, inside: Sequence[tuple[int, int]] = ()) -> dict[str, np.ndarray]:
     """For each predicate, [events] labels that break no one-step rule.
 
-    Duration is settled first, for it is the one dimension that people have labelled; the others are the
-    likeliest that go with it. `inside` has (event, container) pairs, to which the two-step rules apply.
+    On the scale of units a label is its distribution's median, which is the least wrong on average, and not
+    its peak. Duration is settled first, for it is the one dimension that people have labelled; the others are
+    the best that go with it. `inside` has (event, container) pairs, to which the two-step rules apply.
     """
-    probabilities = by_predicate(logits)
+    merits = by_predicate(logits)
+    merits |= {name: _nearness(merits[name]) for name in ("DUR", "FREQ", "BND")}
     possible = np.array([all(mask.any() for mask in rules.implied("DUR", unit).values()) for unit in UNITS])
     allowed = np.tile(possible, (len(logits["duration"]), 1))
-    durations = np.where(allowed, probabilities["DUR"], -1).argmax(axis=1)
+    durations = np.where(allowed, merits["DUR"], -1).argmax(axis=1)
     # Each pass can only narrow what is allowed, so it ends.
     settled = False
     while not settled:
@@ -95,8 +97,14 @@ def decode(logits: Logits, rules: RuleSet, inside: Sequence[tuple[int, int]] = (
             bounded = allowed[event] & rules.implied_by_pair("during", "DUR", int(durations[container]))
             if bounded.any() and not bounded[durations[event]]:
                 allowed[event], settled = bounded, False
-                durations[event] = np.where(bounded, probabilities["DUR"][event], -1).argmax()
-    return rules.decode(probabilities, {"DUR": np.eye(len(UNITS), dtype=bool)[durations]})
+                durations[event] = np.where(bounded, merits["DUR"][event], -1).argmax()
+    return rules.decode(merits, {"DUR": np.eye(len(UNITS), dtype=bool)[durations]})
+
+
+def _nearness(probabilities: np.ndarray) -> np.ndarray:
+    """A distribution over units that falls with the expected distance, and so peaks at the median."""
+    places = np.arange(len(UNITS))
+    return softmax(-probabilities @ np.abs(places[:, None] - places))
 
 
 def logits_of(runtime: Runtime, doc: Doc) -> Logits:
