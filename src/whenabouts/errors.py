@@ -32,7 +32,12 @@ class MissingExtraError(WhenaboutsError, ImportError):
     """An optional dependency is not installed."""
 
     def __init__(self, purpose: str, extra: str) -> None:
-        super().__init__(
+        # An error comes back from a worker process by being built again from its `args`.
+        super().__init__(purpose, extra)
+
+    def __str__(self) -> str:
+        purpose, extra = self.args
+        return (
             f'{purpose} needs the "{extra}" extra: run  pip install ".[{extra}]"  in the whenabouts folder.'
         )
 
