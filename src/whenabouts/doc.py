@@ -1,6 +1,6 @@
 """The results: frozen values, and their JSON shape. Offsets are half-open code points into `Doc.text`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
 
@@ -102,6 +102,39 @@ class Notice:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Match:
+    """One event of an answer. `probability` is that of its belonging to the answer."""
+
+    event: str
+    start: int
+    end: int
+    text: str
+    probability: float
+    #: "text" where the model read the event with the question, or "timeline" where order alone leads to it.
+    source: str = "text"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Answer:
+    """The events that answer a question, in text order. Iterating gives their matches."""
+
+    question: str
+    #: The ids of the events. None, and no `warning`, means that the answer is "nothing".
+    events: tuple[str, ...] = ()
+    matches: tuple[Match, ...] = ()
+    #: The ids of the events that the question names.
+    about: tuple[str, ...] = ()
+    #: Why the question was not answered.
+    warning: str | None = None
+
+    def __iter__(self) -> Iterator[Match]:
+        return iter(self.matches)
+
+    def __len__(self) -> int:
+        return len(self.matches)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Doc:
     """One analysed text. Its lists are in text order."""
 
@@ -112,6 +145,7 @@ class Doc:
     events: tuple[Event, ...] = ()
     times: tuple[Time, ...] = ()
     relations: tuple[Relation, ...] = ()
+    answers: tuple[Answer, ...] = ()
     warnings: tuple[Notice, ...] = ()
     #: What the stated dates say of each event's start, as numbers, for `relation`.
     anchors: tuple[Anchor, ...] = field(default=(), repr=False, compare=False, metadata=_NOT_IN_JSON)
