@@ -25,14 +25,15 @@ Feed = dict[str, np.ndarray]
 class Runtime:
     """The frozen trunk, and the towers that read its output."""
 
-    def __init__(self, folder: ModelFolder) -> None:
+    def __init__(self, folder: ModelFolder, *, threads: int | None = None) -> None:
         self.folder = folder
+        self._threads = threads
         self._spec = folder.config.encoder
         self._towers: dict[str, Tower] = {}
         entry = cached(self._name("trunk"), self._build_trunk)
         self.architecture = encoder.Architecture.read(entry / encoder.CONFIG)
         self.tokenizer = Tokenizer(entry / encoder.TOKENIZER, self.architecture.longest)
-        self._trunk = Session(entry) if self._spec.trunk_layers else None
+        self._trunk = Session(entry, threads=threads) if self._spec.trunk_layers else None
 
     def read(self, sequences: Sequence[np.ndarray]) -> Feed:
         """Run the trunk on token sequences, packed end to end. Any tower can take the result."""
@@ -48,7 +49,8 @@ class Runtime:
             session = None
             if spec.adapter.kind != "none":
                 key = self._name(name, spec.sha256, spec.adapter.model_dump())
-                session = Session(cached(key, lambda into: self._build_tower(into, spec, weights)))
+                entry = cached(key, lambda into: self._build_tower(into, spec, weights))
+                session = Session(entry, threads=self._threads)
             self._towers[name] = Tower(spec, Heads(spec.heads, weights), session)
         return self._towers[name]
 
@@ -67,7 +69,7 @@ class Runtime:
         def build(into: Path) -> None:
             self._write(into, layers, self.pretrained_weights().__getitem__)
 
-        return Session(cached(self._name("unadapted"), build)) if layers else None
+        return Session(cached(self._name("unadapted"), build), threads=self._threads) if layers else None
 
     def wait(self) -> None:
         """Return once the trunk and every tower asked for so far are open."""
@@ -126,9 +128,10 @@ class Tower:
 class Session:
     """An ONNX graph. It opens in the background, so the graphs of a model open side by side."""
 
-    def __init__(self, entry: Path) -> None:
+    def __init__(self, entry: Path, *, threads: int | None = None) -> None:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads or 0  # 0 is one for each core.
         # Sessions take turns, so the idle ones' threads must not spin.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         pool = ThreadPoolExecutor(1)
