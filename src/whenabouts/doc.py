@@ -112,6 +112,7 @@ class Match:
     probability: float
     #: "text" where the model read the event with the question, or "timeline" where order alone leads to it.
     source: str = "text"
+    when: When = When()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
