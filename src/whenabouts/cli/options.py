@@ -21,7 +21,7 @@ Data = Annotated[
 
 
 def read_input(file: str) -> str:
-    """The text of a file, or of standard input for "-"."""
-    from whenabouts.text.decoding import decode, read_text
+    """The text of a plain, HTML or Markdown file, or of standard input for "-"."""
+    from whenabouts.text.documents import read_document, stream_document
 
-    return decode(sys.stdin.buffer.read(), "Standard input") if file == "-" else read_text(file)
+    return stream_document(sys.stdin.buffer, "Standard input") if file == "-" else read_document(file)

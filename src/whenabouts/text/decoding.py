@@ -3,8 +3,10 @@
 import codecs
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -14,26 +16,54 @@ from whenabouts.errors import InputError
 
 _GZIP = b"\x1f\x8b"
 _MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-# English text comes in these; left to guess among all code pages, a detector misreads short files.
-_LEGACY = ["cp1252", "utf_16_le", "utf_16_be"]
+_AS_TEXT = "Save it as plain text first."
+_OTHER_FORMATS = {
+    b"%PDF-": "a PDF, not text. Extract its text first, with pdftotext for example.",
+    b"PK\x03\x04": f"a binary file: a Word, Excel or OpenDocument file, or a ZIP archive. {_AS_TEXT}",
+    b"\xd0\xcf\x11\xe0": f"a binary file of Word, Excel or Outlook. {_AS_TEXT}",
+    b"{\\rtf": f"in Rich Text Format. {_AS_TEXT}",
+    _GZIP: "a binary file, compressed with gzip. Unpack it first.",
+}
+# No text has these, while logs do have bells, backspaces and escapes.
+_CONTROLS = re.compile("[\0-\x06\x10-\x19]")
+
+
+def refuse_known_formats(data: bytes, name: str) -> None:
+    """Say what a file is, and how to get its text, if it starts as a PDF or an office document does."""
+    for start, description in _OTHER_FORMATS.items():
+        if data.startswith(start):
+            raise InputError(f"{name} is {description}")
 
 
 def decode(data: bytes, name: str) -> str:
     """The text of a file in UTF-8, UTF-16 or Windows-1252, with its line ends untouched."""
-    if data.startswith(b"%PDF-"):
-        raise InputError(f"{name} is a PDF, not text. Extract its text first, with pdftotext for example.")
-    try:
-        text = data.decode("utf-16" if data.startswith(_MARKS) else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        text = str(from_bytes(data, cp_isolation=_LEGACY if b"\0" in data else _LEGACY[:1]).best() or "\0")
-    if "\0" in text:
-        raise InputError(f"{name} is a binary file, or text in an unknown encoding. Save it as UTF-8 text.")
-    return text
+    refuse_known_formats(data, name)
+    for encoding in _encodings(data):
+        with suppress(UnicodeDecodeError):
+            text = data.decode(encoding)
+            # Almost any bytes decode in the other encodings, so there the result has to look like text.
+            if "\0" not in text and (encoding == "utf-8-sig" or _is_legible(text)):
+                return text
+    raise InputError(f"{name} is a binary file, or text in an unknown encoding. Save it as UTF-8 text.")
 
 
-def _open(path: Path) -> BinaryIO:
+def _is_legible(text: str) -> bool:
+    sample = text[:10_000]
+    return len(_CONTROLS.findall(sample)) <= len(sample) // 100
+
+
+def _encodings(data: bytes) -> list[str]:
+    if data.startswith(_MARKS):
+        return ["utf-16"]
+    if b"\0" in data:
+        # English text comes in these; left to guess among all code pages, a detector misreads short files.
+        guess = from_bytes(data, cp_isolation=["utf_16_le", "utf_16_be"]).best()
+        return [guess.encoding] if guess else []
+    return ["utf-8-sig", "cp1252"]
+
+
+def open_file(path: Path) -> BinaryIO:
+    """`path`, open for reading bytes."""
     try:
         return path.open("rb")
     except OSError as error:
@@ -42,13 +72,13 @@ def _open(path: Path) -> BinaryIO:
 
 def read_text(path: Path | str) -> str:
     """The whole text of a file."""
-    with _open(Path(path)) as file:
+    with open_file(Path(path)) as file:
         return decode(file.read(), str(path))
 
 
 def read_lines(path: Path | str) -> Iterator[str]:
     """The lines of a file, which may be gzipped, one at a time and with their line ends."""
-    with _open(Path(path)) as file:
+    with open_file(Path(path)) as file:
         yield from stream_lines(file, str(path))
 
 
