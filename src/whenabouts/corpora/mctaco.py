@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from whenabouts.corpora.location import require
+from whenabouts.corpora.location import remedy, require
 from whenabouts.errors import DataError
 from whenabouts.text.decoding import read_lines
 
@@ -35,7 +35,7 @@ def read_candidates(data: Path, split: str) -> list[Candidate]:
                 )
             candidates.append(Candidate(cells[0], cells[1], cells[2], cells[3] == "yes", cells[4]))
     if not candidates:
-        raise DataError(f"{path} is empty. docs/data.md says where the file comes from.")
+        raise DataError(f"{path} is empty. {remedy(data, _FILES[split])}")
     return candidates
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from whenabouts.corpora.annotated import Annotated, in_text_order
-from whenabouts.corpora.location import require
+from whenabouts.corpora.location import remedy, require
 from whenabouts.corpora.timeml import TimeMl, parse_timeml
 from whenabouts.errors import DataError
 from whenabouts.scales import RELATIONS
@@ -35,8 +35,13 @@ def platinum_names(data: Path) -> set[str]:
 
 def _read(data: Path, split: str) -> list[TimeMl]:
     labels = _rows(require(data, f"matres/{split}.txt"), columns=6)
+    folder = f"tempeval3/{_FOLDERS[split]}"
+    # A folder with some of its documents would give a score that looks like any other.
+    for name in labels:
+        if not (data / folder / f"{name}.tml").exists():
+            raise DataError(f"{data / folder / name}.tml is missing. {remedy(data, folder)}")
     documents = []
-    for path in sorted(require(data, f"tempeval3/{_FOLDERS[split]}").glob("*.tml")):
+    for path in sorted(require(data, folder).glob("*.tml")):
         document = parse_timeml(path)
         links = []
         for _, _, first, second, label in labels[path.stem]:
