@@ -13,7 +13,9 @@ _EXTRA = ("torch", "transformers", "peft", "accelerate")
 
 
 def train(
-    recipe: Annotated[Path, typer.Argument(help="A TOML recipe.")],
+    recipe: Annotated[
+        Path, typer.Argument(help="A TOML recipe, or a shipped one's name: narrative, paper/sleer-bert.")
+    ],
     data: options.Data = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Overrides the recipe's output.")

@@ -2,18 +2,22 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from whenabouts.corpora.splits import HELD_OUT
 from whenabouts.errors import RecipeError, describe
 from whenabouts.model.folder import AdapterSpec, Strict
-from whenabouts.text.decoding import read_text
+from whenabouts.training.recipe_files import find_recipe, read_tables, typed_path
+
+_Path = Annotated[Path, BeforeValidator(typed_path)]
+#: A folder, or a name that is looked up.
+_Place = Annotated[str, BeforeValidator(typed_path)]
 
 
 class Encoder(Strict):
-    name: str
+    name: _Place
     revision: str | None = None
     trunk_layers: int = Field(ge=0)
     window_tokens: int = Field(default=192, ge=8)
@@ -22,7 +26,7 @@ class Encoder(Strict):
 class Start(Strict):
     """An existing model. The new one has its encoder and keeps its other towers."""
 
-    model: str
+    model: _Place
     #: The tower whose adapter and heads training starts from; without it, they start afresh.
     tower: str | None = None
 
@@ -44,7 +48,7 @@ class Source(Strict):
     """A public corpus by its name, or a file of the user's."""
 
     corpus: str | None = None
-    path: Path | None = None
+    path: _Path | None = None
     weight: float = Field(default=1, gt=0)
     #: The share of the documents that is used at all. Each one used costs a pass through the trunk.
     share: float = Field(default=1, gt=0, le=1)
@@ -65,7 +69,7 @@ class Source(Strict):
 class Recipe(Strict):
     format: Literal[1] = 1
     task: str
-    output: Path
+    output: _Path
     seed: int = Field(default=1, ge=0)
     encoder: Encoder | None = None
     start: Start | None = None
@@ -82,12 +86,10 @@ class Recipe(Strict):
         return self
 
 
-def read_recipe(path: Path, overrides: list[str] | None = None) -> Recipe:
-    """Read a recipe. Each override is `key=value` or `table.key=value`."""
-    try:
-        raw = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise RecipeError(f"{path} is not valid TOML: {error}.") from error
+def read_recipe(path: Path | str, overrides: list[str] | None = None) -> Recipe:
+    """Read a recipe file, or a shipped one by its name. An override is `key=value` or `table.key=value`."""
+    path = find_recipe(path)
+    raw = read_tables(path)
     for override in overrides or []:
         _apply(raw, override)
     try:
