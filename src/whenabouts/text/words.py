@@ -1,15 +1,25 @@
 """Words, and the plain form of a text that an encoder reads."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from whenabouts.doc import Span
+from whenabouts.text.layout import INVISIBLE
+
+#: Typographic marks, and what they are typed as.
+STRAIGHT = {"``": '"', "''": '"', "“": '"', "”": '"', "„": '"', "‘": "'", "’": "'", "‐": "-", "‑": "-"}
+#: A letter and its accents as separate code points.
+ACCENTED = r"[A-Za-z][\u0300-\u036f]{1,3}"
+#: The line break in "on-/call", but not that in "pre-/and post-war".
+HYPHEN_WRAP = r"(?<=\w[-‐‑])[^\S\r\n]*+(?:\r?\n|\r)[^\S\r\n]*+(?=\w)(?!(?:and|or|to)\s)"
 
 _LETTERS = r"[\w\u0300-\u036f\u00ad]+"
-_WORD = re.compile(rf"{_LETTERS}(?:[-‐‑]{_LETTERS})*(?:['’]t\b)?")
+_WORD = re.compile(rf"{_LETTERS}(?:[-‐‑](?:{HYPHEN_WRAP})?{_LETTERS})*(?:['’]t\b)?")
 _CLITIC = re.compile(r"(?<=\w['’])(?:s|d|m|re|ve|ll)\b", re.IGNORECASE)
-_IRREGULAR = re.compile(r"\s{2,}|[^\S ]|``|''|[“”„‘’‐‑\u00ad\u200b\ufeff]")
-_PLAIN = {"``": '"', "''": '"', "“": '"', "”": '"', "„": '"', "‘": "'", "’": "'", "‐": "-", "‑": "-"}
+_IRREGULAR = re.compile(
+    rf"(?P<unseen>{HYPHEN_WRAP}|[{INVISIBLE}])|(?P<space>\s{{2,}}|[^\S ])|{'|'.join(STRAIGHT)}|{ACCENTED}"
+)
 
 
 def find_words(text: str, within: Span) -> list[Span]:
@@ -27,12 +37,17 @@ def plain(text: str) -> tuple[str, list[int]]:
     origins: list[int] = []
     done = 0
     for match in _IRREGULAR.finditer(text):
-        replacement = " " if match[0].isspace() else _PLAIN.get(match[0], "")
+        replacement = "" if match["unseen"] else " " if match["space"] else respelt(match[0])
         pieces += [text[done : match.start()], replacement]
         origins += range(done, match.start() + len(replacement))
         done = match.end()
     origins += range(done, len(text))
     return "".join(pieces) + text[done:], origins
+
+
+def respelt(irregular: str) -> str:
+    """The usual spelling of one of the `STRAIGHT` marks, or of an `ACCENTED` letter."""
+    return STRAIGHT.get(irregular) or unicodedata.normalize("NFC", irregular)
 
 
 def overlaps(span: Span, others: Iterable[Span]) -> bool:

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from typing import TypeVar
 
 from whenabouts.chains import Anchor, label_by_rank
-from whenabouts.doc import Doc, Relation
+from whenabouts.doc import Doc, Event, Relation, Time
 from whenabouts.errors import InputError, unknown
 from whenabouts.scales import RELATIONS
+from whenabouts.text.tidy import Tidy
 from whenabouts.timeline.contradictions import contradictions
 from whenabouts.timeline.dating import date_events
 from whenabouts.timeline.grammar import revised
@@ -15,6 +17,8 @@ from whenabouts.timeline.order import Outcome, build_order
 from whenabouts.timeline.placement import place
 from whenabouts.timeline.stated import DateReader
 
+_Item = TypeVar("_Item", Event, Time)
+
 
 def arrange(doc: Doc) -> Doc:
     """Rank and date the events of `doc`, make its relations agree, and report its contradictions.
@@ -22,6 +26,23 @@ def arrange(doc: Doc) -> Doc:
     `doc` holds the model's events, each with its status and the ids of its time expressions, and the
     model's relations. Stated dates outrank relations, which outrank status, which outranks text order.
     """
+    tidy = Tidy(doc.text)
+    events = tuple(_tidied(event, tidy) for event in doc.events)
+    times = tuple(_tidied(time, tidy) for time in doc.times)
+    arranged = _arrange(replace(doc, text=tidy.text, events=events, times=times))
+    restored = tuple(
+        replace(event, start=given.start, end=given.end, text=given.text)
+        for event, given in zip(arranged.events, doc.events, strict=True)
+    )
+    return replace(arranged, text=doc.text, events=restored, times=doc.times)
+
+
+def _tidied(item: _Item, tidy: Tidy) -> _Item:
+    start, end = tidy.inward(item.start, item.end)
+    return replace(item, start=start, end=end, text=tidy.text[start:end])
+
+
+def _arrange(doc: Doc) -> Doc:
     index = {event.id: number for number, event in enumerate(doc.events)}
     times = {time.id: time for time in doc.times}
     _check(doc, index, times)

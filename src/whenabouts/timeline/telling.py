@@ -11,10 +11,10 @@ from whenabouts.scales import UNIT_SECONDS
 #: Two dates in order, both at least this long before the main line, are a history told forwards.
 HISTORY = UNIT_SECONDS["year"]
 
-# A blank line, or a line break after a full stop: a break inside a sentence is only hard wrapping.
-_PARAGRAPH_BREAK = re.compile(r"[.!?\"”\n][ \t\r]*\n")
+# A blank line, or a line break after a full stop. The text is tidy, so it has no wraps.
+_PARAGRAPH_BREAK = re.compile(r'[.!?"\n]\n')
 _CONTINUES = re.compile(r"\s{0,20}(?:(?:(?:in|at|on|during|after) )?(?:that|those)|then|afterwards?)\b", re.I)
-_HEADLINE = re.compile(r"\s*+[^\n]{0,200}\w[ \t\r]*\n[ \t\r]*\n")
+_HEADLINE = re.compile(r"[^\n]{0,200}\w\n\n")
 _REPORTING = re.compile(
     r"sa(?:id|ys?|ying)|t(?:old|ells?|elling)|according|(?:stat|not|argu|declar)(?:ed|ing)"
     r"|(?:report|comment|claim|confirm|explain|recall)(?:ed|ing)",

@@ -11,7 +11,7 @@ _REACH = 250
 _SUBJECT_AND_VERB = 6
 _SENTENCE_END = re.compile(
     r"[.!?](?<!\b[A-Z]\.)(?<!\b[MDJS][rst]\.)(?<!(?:Mrs|Gov|Sen|Rep|Gen)\.)[\"'”’)]*\s++(?![a-z0-9])"
-    r"|\n[^\S\n]*+\n|\n(?=\[?[0-9]+[-:/])"  # A blank line, or a new entry in a log.
+    r"|\n[\n\t]|\n(?=\[?[0-9]+[-:/])"  # A paragraph, a list item, or a new entry in a log.
 )
 _WORD = re.compile(r"[A-Za-z]+(?:['’][a-z]+)?")
 _RANGE_LINK = re.compile(r"\s*(?:[-–—‐‑]|to|through|thru|until|till|and)\s*", re.IGNORECASE)

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
+from whenabouts.text.layout import ITEM, PARAGRAPH
+from whenabouts.text.tidy import Tidy
 from whenabouts.timex import clocks, dates, lengths
 from whenabouts.timex.lexicon import CLASSES, FUNCTION_WORDS
 from whenabouts.timex.meanings import Clock, Day, Fixed, Meaning, Mention, Named, Numeric, Point, Shift
@@ -15,7 +17,7 @@ _RUN = re.compile(f"[^{UNKNOWN}]+")
 #: No modifier or link between two parts is longer than this many characters.
 _REACH = 40
 
-_BLANK_LINE = re.compile(r"\n\s*\n")
+_NEW_BLOCK = re.compile(f"{PARAGRAPH}|{ITEM}")
 
 _PART_OF = {
     "early": "START", "earlier": None, "earlier in": None, "the beginning of": "START",
@@ -41,6 +43,11 @@ def _grammar() -> Grammar:
 
 def find(text: str) -> list[Mention]:
     """The time expressions of `text`, in text order and without overlaps, in linear time."""
+    tidy = Tidy(text)
+    return [mention.at(*tidy.outward(mention.start, mention.end)) for mention in _find(tidy.text)]
+
+
+def _find(text: str) -> list[Mention]:
     found: list[Mention] = []
     for matched in _matches(text, tokenize(text)):
         mention = _modified(text, matched, found[-1].end if found else 0)
@@ -104,7 +111,7 @@ def _modified(text: str, mention: Mention, floor: int) -> Mention:
         words = list(re.finditer(r"[^\s\-‐‑]+", lead[0]))
         for index, word in enumerate(words):
             phrase = " ".join(later[0].lower() for later in words[index:])
-            if phrase in table and not _BLANK_LINE.search(lead[0], word.start()):
+            if phrase in table and not _NEW_BLOCK.search(lead[0], word.start()):
                 return replace(mention, start=lead.start() + word.start(), mod=table[phrase])
     return mention
 
@@ -114,7 +121,7 @@ def _joined(text: str, left: Mention, right: Mention) -> Mention | None:
     if right.start - left.end > _REACH or not isinstance(right.meaning, Point):
         return None
     gap = text[left.end : right.start]
-    if _BLANK_LINE.search(gap):
+    if _NEW_BLOCK.search(gap):
         return None
     link = " ".join(gap.lower().replace(",", " , ").split())
     # In a log, a line that starts with digits starts a new entry.

@@ -98,3 +98,7 @@ class Mention:
     end: int
     meaning: Meaning
     mod: str | None = None
+
+    def at(self, start: int, end: int) -> "Mention":
+        """The same mention at other offsets."""
+        return Mention(start, end, self.meaning, self.mod)

@@ -6,11 +6,12 @@ Mining and inference both go through `remove_time_phrases`, so the model sees on
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import NamedTuple
 
 from whenabouts.errors import InputError
+from whenabouts.text.words import plain
 from whenabouts.timex.phrase_grammar import TimePhrase, find_time_phrases
 
 #: How far a rule looks to either side of a phrase. The bound keeps the whole linear.
@@ -248,17 +249,26 @@ def remove_time_phrases(sentence: str, *, keep: Iterable[tuple[int, int]] = ()) 
 
     "It took me an hour to get up." gives "I get up.", and "On Monday, she left." gives "She left."
     The spans in `keep` survive: a gentler edit is chosen, or the phrase that holds one is left alone.
+    A sentence that is rewritten gets single spaces and straight quotes, however it was saved.
     """
-    protected = bytearray(len(sentence))
+    cleaned, origins = plain(sentence)
+    protected = bytearray(len(cleaned))
     for start, end in keep:
         if not 0 <= start <= end <= len(sentence):
             raise InputError(
                 f"The span {start}:{end} is not inside a sentence of {len(sentence)} characters."
             )
-        protected[start:end] = b"\1" * (end - start)
+        first, last = bisect_left(origins, start), bisect_left(origins, end)
+        protected[first:last] = b"\1" * (last - first)
+    if not (phrases := find_time_phrases(cleaned)):
+        return _apply(sentence, [])
+    rewritten = _apply(cleaned, _choose_edits(cleaned, phrases, protected))
+    return replace(rewritten, _old=tuple(origins[old] for old in rewritten._old))
 
+
+def _choose_edits(sentence: str, phrases: Iterable[TimePhrase], protected: bytearray) -> list[_Edit]:
     chosen: list[_Edit] = []
-    for phrase in find_time_phrases(sentence):
+    for phrase in phrases:
         floor = chosen[-1].end if chosen else 0
         if phrase.start < floor:  # The last edit took this phrase's "of" or "to".
             chosen.append(
@@ -282,4 +292,4 @@ def remove_time_phrases(sentence: str, *, keep: Iterable[tuple[int, int]] = ()) 
             ceiling = kept if (kept := protected.find(1, edit.end, ceiling)) >= 0 else ceiling
             edit = _Edit(*_widened(sentence, edit.start, edit.end, floor, ceiling))
         final.append(edit)
-    return _apply(sentence, final)
+    return final

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
 
 from whenabouts.doc import Notice, Time
 from whenabouts.errors import InputError, unknown
 from whenabouts.scales import STATUSES
+from whenabouts.text.tidy import Tidy
 from whenabouts.timex import cues, recurrence
 from whenabouts.timex.clocks import in_part
 from whenabouts.timex.dates import is_date
@@ -15,8 +15,17 @@ from whenabouts.timex.meanings import Clock, Day, Fixed, Mention, Named, Numeric
 from whenabouts.timex.moments import ALL, CLOCK_UNITS, NOTHING, Moment
 from whenabouts.timex.placing import place
 from whenabouts.timex.reference import Reference
+from whenabouts.timex.story import (
+    day_of,
+    era_moment,
+    has_year,
+    is_narrative,
+    is_weekday,
+    next_time,
+    roughly_after,
+    speaks_from_now,
+)
 
-_HALF_A_DAY = 12 * 3_600
 # Before this hour, "3:30" is as likely to be in the afternoon as to be on the 24-hour clock.
 _EARLIEST_USUAL_HOUR = 7
 
@@ -39,8 +48,13 @@ def resolve(
     for status in statuses:
         if status is not None and status not in STATUSES:
             raise InputError(unknown("status", status, STATUSES))
-    reader = _Reader(text, mentions, reference, statuses, day_first)
-    times = tuple(reader.read(index) for index in range(len(mentions)))
+    tidy = Tidy(text)
+    inner = [mention.at(*tidy.inward(mention.start, mention.end)) for mention in mentions]
+    reader = _Reader(tidy.text, inner, reference, statuses, day_first)
+    times = tuple(
+        replace(reader.read(index), start=each.start, end=each.end, text=text[each.start : each.end])
+        for index, each in enumerate(mentions)
+    )
     notices = reader.notices
     open_ids = tuple(
         time.id
@@ -54,34 +68,6 @@ def resolve(
         )
         notices.append(Notice(kind="no_reference_date", message=message, about=open_ids))
     return times, tuple(notices)
-
-
-def _day_of(mention: Mention) -> Day | None:
-    return mention.meaning.day if isinstance(mention.meaning, Point) else None
-
-
-def _has_year(day: Day | None) -> bool:
-    return isinstance(day, Named | Numeric) and day.year is not None
-
-
-def _is_weekday(day: Day | None) -> bool:
-    """Whether it is a day of the week and no more."""
-    return isinstance(day, Named) and day == Named(weekday=day.weekday)
-
-
-def _is_narrative(days: Sequence[Day | None]) -> bool:
-    """Whether a text counts from its own dates, as a report or a life does; news counts from its writing."""
-    telling = [day for day in days if _has_year(day) or _is_weekday(day) or _speaks_from_now(day)]
-    weight = sum(1 if _has_year(day) else -0.5 if _is_weekday(day) else -3 for day in telling)
-    opens_on_a_day = bool(telling) and telling[0] is not None and is_one_day(telling[0])
-    return bool(telling) and _has_year(telling[0]) and weight + (opens_on_a_day - 0.75) > 0
-
-
-def _speaks_from_now(day: Day | None) -> bool:
-    """Whether it is of the kind of "yesterday" and "last Friday", which only make sense near the writing."""
-    if isinstance(day, Shift):
-        return not day.from_story
-    return isinstance(day, Named) and not day.from_story and (day.direction is not None or bool(day.within))
 
 
 class _Reader:
@@ -108,8 +94,8 @@ class _Reader:
         self.in_flashback = False
         #: A date that stands alone on the first line. Weekdays lie around it, not only after it.
         self.dateline: Moment | None = None
-        days = [_day_of(mention) for mention in mentions]
-        self.is_narrative = reference is None or _is_narrative(days)
+        days = [day_of(mention) for mention in mentions]
+        self.is_narrative = reference is None or is_narrative(days)
         #: What the unambiguous numeric dates of this text show: True for 25/12, False for 12/25.
         self.orders = {
             day.first > 12 for day in days if isinstance(day, Numeric) and max(day.first, day.second) > 12
@@ -121,7 +107,7 @@ class _Reader:
         meaning = mention.meaning
         if isinstance(meaning, Fixed):
             kind, value = meaning.type, meaning.value
-            if kind == "DATE" and (era := _era(value)):
+            if kind == "DATE" and (era := era_moment(value)):
                 self.story = self.previous = era
                 self.story_index = self.previous_index = index
         elif isinstance(meaning.day, Shift) and meaning.day.vague and not meaning.day.from_story:
@@ -164,7 +150,7 @@ class _Reader:
             self.story_day = None
         self.story, self.story_index = moment, index
         mention = self.mentions[index]
-        if index == 0 and _has_year(day) and moment.grain == "day" and moment.clock is None:
+        if index == 0 and has_year(day) and moment.grain == "day" and moment.clock is None:
             alone = (
                 not self.text[: mention.start].strip() and self.text[mention.end : mention.end + 1] in "\r\n"
             )
@@ -205,7 +191,7 @@ class _Reader:
     def _shifted(self, index: int, shift: Shift) -> Moment:
         anchor = self._story_anchor(index, shift) if shift.from_story else self.now
         if shift.vague:
-            return _roughly_after(anchor, shift.unit)
+            return roughly_after(anchor, shift.unit)
         if shift.unit == "year" and anchor.grain == "decade":
             return anchor.shifted("decade", round(shift.amount / 10))
         # Results are compared with the same quarter "a year earlier".
@@ -234,7 +220,7 @@ class _Reader:
         tense = cues.tense(self.text, self.mentions[index], status)
         if named.from_story:
             return place(named, self.story or self.now, cues.FUTURE if named.weekday else cues.UNSURE)
-        if self.dateline and self.now.known == NOTHING and _is_weekday(named):
+        if self.dateline and self.now.known == NOTHING and is_weekday(named):
             return place(named, self.dateline, tense)
         if self.story and self._follows_story(index, named, tense):
             moment = place(named, self.story, cues.FUTURE)
@@ -251,17 +237,17 @@ class _Reader:
         """One end of a range, placed by the other: "from November to February 2019"."""
         start = self.previous if self.previous_index == index - 1 and self._ends_range(index) else None
         if start and start.grain not in ("year", "decade", "century"):
-            if not _is_weekday(named) or _is_weekday(_day_of(self.mentions[index - 1])):
+            if not is_weekday(named) or is_weekday(day_of(self.mentions[index - 1])):
                 return place(named, start, cues.FUTURE, firm=True)
             return None
-        end = _day_of(self.mentions[index + 1]) if self._ends_range(index + 1) else None
+        end = day_of(self.mentions[index + 1]) if self._ends_range(index + 1) else None
         if isinstance(end, Named) and (end.year or end.within) and (end.month or end.period):
             return place(named, place(end, self.now, cues.UNSURE), cues.PAST, firm=True)
         return None
 
     def _follows_story(self, index: int, named: Named, tense: int) -> bool:
         """Whether a date without a year goes on from the story's time, and not from the reference date."""
-        if not self.is_narrative or _speaks_from_now(named) or self.story is None:
+        if not self.is_narrative or speaks_from_now(named) or self.story is None:
             return False
         by_weekday = not (named.month or named.holiday or named.day) and named.period in (None, "WE")
         if by_weekday and self.story.grain != "day":
@@ -329,7 +315,7 @@ class _Reader:
         if clock.zone not in (None, before.zone) and before.zone is not None:
             day = day.shifted("minute", (clock.zone or 0) - before.zone)
         clock = clock if clock.zone is not None else replace(clock, zone=before.zone)
-        return _next_time(day, clock, in_range=self._ends_range(index))
+        return next_time(day, clock, in_range=self._ends_range(index))
 
     def _on_one_clock(self, index: int, clock: Clock) -> Clock:
         """Settle a.m. or p.m. by the words nearby. Failing those, digits stand and "at six" has no hour."""
@@ -350,7 +336,7 @@ class _Reader:
         """The day in "from 9 to 11 a.m. on Monday", which comes after the time that it is the day of."""
         if not self._same_sentence(index, index + 1) or (self.story_day and not self._ends_range(index + 1)):
             return None
-        day = _day_of(self.mentions[index + 1])
+        day = day_of(self.mentions[index + 1])
         if day is None or not is_one_day(day) or (isinstance(day, Shift) and day.from_story):
             return None
         notices = len(self.notices)
@@ -370,35 +356,3 @@ class _Reader:
         mention = self.mentions[index]
         source = " ".join(self.text[mention.start : mention.end].split())
         self.notices.append(Notice(kind=kind, message=f'"{source}" {problem}', about=(f"t{index + 1}",)))
-
-
-def _era(value: str) -> Moment | None:
-    """Where a decade, a century or a year BC leaves the story."""
-    if value.startswith("BC"):
-        return Moment(grain="year", known=NOTHING)
-    if not value.isdigit():
-        return None
-    return Moment(date(int(value.ljust(4, "5")), 7, 1), "decade" if len(value) == 3 else "century")
-
-
-def _next_time(last: Moment, clock: Clock, *, in_range: bool) -> Moment:
-    """`clock` as the time that follows `last`: 00:10 after 23:50 is on the next day."""
-    moment = last.at(clock)
-    behind = (last.seconds or 0) - (moment.seconds or 0)
-    # 1:15 after 11:30 is in the afternoon, but 9:10 after 9:30 is a step back.
-    if clock.twelve_hour and clock.hour and clock.hour < 12 and behind > _HALF_A_DAY / 2:
-        later = last.at(replace(clock, hour=clock.hour + 12))
-        if (later.seconds or 0) >= (last.seconds or 0) - _HALF_A_DAY / 4:
-            return later
-    if behind > _HALF_A_DAY or (in_range and behind > 0):
-        return last.shifted("day", 1).at(clock)
-    return moment
-
-
-def _roughly_after(anchor: Moment, unit: str) -> Moment:
-    """What is known of "a few days later": only what a few days are unlikely to change."""
-    if unit in CLOCK_UNITS:
-        return anchor.at(Clock())
-    kept = {"day": {"year", "month"}, "week": {"year"}, "month": {"year"}}.get(unit, set())
-    moment = anchor.as_grain(unit)
-    return replace(moment, known=moment.known & kept)

@@ -38,7 +38,7 @@ _TOKEN = re.compile(
     | (?P<code>[$€£¥\#]?\d\w*+(?:[.,:/]\d\w*+)*+)
     | (?P<possessive>(?<=\w)['’]s\b)
     | (?P<elided>['’‘][0-9]{{2}}s?\b)
-    | (?P<paragraph>\n[^\S\n]{{0,80}}\n|\u2029)
+    | (?P<paragraph>\n[\n\t])
     | (?P<hyphen>(?<=[^\W\d])(?<![0-9\ ][ap]m)[-‐‑](?=[\w'’]|\r?\n)|(?<=[0-9½])[-‐‑](?=[^\W\d]|\r?\n))
     | (?P<dash>[-‐‑–−])
     | (?P<other>[^\s\u200b\u2060\ufeff]) )
@@ -62,7 +62,7 @@ class Token(NamedTuple):
 
 
 def tokenize(text: str) -> list[Token]:
-    """The tokens of `text`. White space and hyphens inside compounds give none, so wraps do not matter."""
+    """The tokens of a tidy text. Spaces, doubtful line breaks and hyphens inside compounds give none."""
     tokens: list[Token] = []
     for match in _TOKEN.finditer(text):
         kind = match.lastgroup or 0
