@@ -6,10 +6,22 @@ from whenabouts.errors import InputError
 FILE_BYTES = 20_000_000
 #: Characters in one text.
 TEXT_CHARACTERS = 2_000_000
+#: Events in one sentence. Every two are related, so the work grows with the square of their number.
+#: A sentence of more than half the encoder's window is read in parts, each of which may hold as many.
+SENTENCE_EVENTS = 100
 #: Characters in one question.
 QUESTION_CHARACTERS = 500
 #: Questions about one text.
 QUESTIONS = 1000
+
+#: Bytes in a rule file.
+RULE_FILE_BYTES = 1_000_000
+#: Characters, atoms and levels of nesting in one rule.
+RULE_CHARACTERS, RULE_ATOMS, RULE_NESTING = 2_000, 32, 16
+#: Rules in a file once its variables are filled in, and the fillings tried on the way to them.
+RULES, RULE_TRIALS = 10_000, 100_000
+#: Combinations of labels among the predicates that rules link.
+RULE_COMBINATIONS = 1_000_000
 
 
 def check_length(text: str, name: str = "The text") -> None:

@@ -120,9 +120,12 @@ def test_files(tmp_path, monkeypatch):
     Path("sleer").write_text(f"mine: {ATOM} -> BND(e, day)")
     assert list(load_rules("./sleer").families) == list(load_rules(Path("sleer")).families) == ["mine"]
     assert len(load_rules("sleer").families) == 10
-    Path("latin").write_bytes(b"\n# caf\xe9")
+    for encoding in ("utf-8-sig", "utf-16", "cp1252"):
+        Path("saved").write_bytes(f"# café\r\nmine:\xa0{ATOM} -> BND(e, day)\r\n".encode(encoding))
+        assert load_rules("saved").rules[0].line == 2
+    Path("pdf").write_bytes(b"%PDF-1.7")
     Path("huge").write_bytes(b"\n" * 1_000_001)
-    faults = {"latin": "latin:2: .*UTF-8", "huge": "too large", "gone": "No such file", ".": "directory"}
+    faults = {"pdf": "pdf is a PDF", "huge": "too large", "gone": "No such file", ".": "directory"}
     for name, message in faults.items():
         with pytest.raises(RuleError, match=message):
             load_rules(name)

@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from whenabouts import limits
 from whenabouts.errors import RuleError
 from whenabouts.logic.arrays import Mask
 from whenabouts.logic.formula import Atom, Rule, Slot, evaluate
 from whenabouts.logic.signature import Signature
 from whenabouts.logic.tnorms import BOOLEAN
-
-MAX_COMBINATIONS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -62,11 +61,11 @@ def label_classes(rules: Iterable[Rule], signature: Signature) -> dict[Slot, lis
 def grid(classes: Mapping[Slot, Sequence[Sequence[int]]]) -> dict[Slot, NDArray[Any]]:
     """A label of each class, with an axis for each slot, so that broadcasting gives every combination."""
     size = math.prod(map(len, classes.values()))
-    if size > MAX_COMBINATIONS:
+    if size > limits.RULE_COMBINATIONS:
         names = ", ".join(dict.fromkeys(name for name, _ in classes))
         raise RuleError(
             f"The rules link {names} into {size:,} combinations of labels, and at most "
-            f"{MAX_COMBINATIONS:,} can be searched: link fewer predicates, or use groups of labels."
+            f"{limits.RULE_COMBINATIONS:,} can be searched: link fewer predicates, or use groups of labels."
         )
     axes = np.ix_(*([members[0] for members in alike] for alike in classes.values()))
     return dict(zip(classes, axes, strict=True))

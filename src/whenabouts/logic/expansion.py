@@ -10,13 +10,12 @@ from typing import Any
 
 from lark import Token, Tree
 
+from whenabouts import limits
 from whenabouts.errors import InputError, RuleError, unknown
 from whenabouts.logic.crisp import flaw
 from whenabouts.logic.formula import Atom, Compound, Formula, Rule
 from whenabouts.logic.signature import Predicate, Signature, find
 from whenabouts.logic.syntax import LineError, parse_line
-
-MAX_RULES = 10_000
 
 _CONNECTIVES = {"negation": "!", "all": "&", "any": "|"}
 
@@ -118,13 +117,18 @@ class _Template:
         at_end = any(len(a.columns) in (0, len(self.signature[a.predicate].labels)) for a in rule.atoms)
         return at_end and flaw(rule, self.signature) is not None
 
+    @property
+    def trials(self) -> int:
+        """How many fillings of the variables there are, before any is dropped."""
+        return math.prod(map(len, self.domains.values()))
+
     def expand(self, line: int, room: int) -> list[Rule]:
         """The line's rules, with weight 1."""
-        count = math.prod(map(len, self.domains.values()))
+        count = self.trials
         if count > room:
             raise LineError(
                 self.family,
-                f"This line's {count:,} expansions take the file past {MAX_RULES:,} rules: "
+                f"This line's {count:,} expansions take the file past {limits.RULES:,} rules: "
                 "use fewer variables, or restrict them with 'where'.",
             )
         family = str(self.family)
@@ -154,6 +158,7 @@ def expand_text(text: str, signature: Signature, source: str) -> list[Rule]:
     """Every rule of a file, in order. A fault is a RuleError that starts `source:line:column:`."""
     rules: list[Rule] = []
     weights: dict[str, float] = {}
+    trials = 0
     for number, written in enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), start=1):
         line = written.partition("#")[0].rstrip()
         if not line:
@@ -162,7 +167,12 @@ def expand_text(text: str, signature: Signature, source: str) -> list[Rule]:
             tree: Tree[Token] = parse_line(line)
             template = _Template(tree, signature)
             _record_weight(template, weights)
-            rules += template.expand(number, MAX_RULES - len(rules))
+            rules += template.expand(number, limits.RULES - len(rules))
+            # Fillings that are dropped leave no rule behind, but cost as much as those that are kept.
+            trials += template.trials
+            if trials > limits.RULE_TRIALS:
+                message = f"The file's variables take more than {limits.RULE_TRIALS:,} fillings: use fewer."
+                raise LineError(template.family, message)
         except LineError as error:
             raise RuleError(f"{source}:{number}:{error.column}: {error}") from None
     return [replace(rule, weight=weights.get(rule.family, 1.0)) for rule in rules]

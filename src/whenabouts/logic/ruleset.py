@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from whenabouts import limits
 from whenabouts.errors import InputError, RuleError, unknown
 from whenabouts.logic import english
 from whenabouts.logic.arrays import (
@@ -25,8 +26,7 @@ from whenabouts.logic.formula import Rule
 from whenabouts.logic.relaxation import Relaxation, Truths
 from whenabouts.logic.signature import SLEER, Signature, find
 from whenabouts.logic.tnorms import TNorm, find_tnorm
-
-MAX_FILE_BYTES = 1_000_000
+from whenabouts.text.decoding import decode
 
 
 @dataclass(frozen=True)
@@ -263,19 +263,20 @@ def parse_rules(text: str, signature: Signature = SLEER, *, source: str = "<rule
 
 
 def load_rules(name_or_path: str | os.PathLike[str] = "sleer", signature: Signature = SLEER) -> RuleSet:
-    """The rules in a UTF-8 file, or the shipped ones, whose name is "sleer"."""
+    """The rules in a text file, or the shipped ones, whose name is "sleer"."""
     source = os.fspath(name_or_path)
     path = Path(__file__).with_name("sleer.rules") if name_or_path == "sleer" else Path(source)
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            data = file.read(limits.RULE_FILE_BYTES + 1)
     except OSError as error:
         raise RuleError(f'Cannot read {source!r}: {error.strerror}. Name a rule file, or "sleer".') from error
-    if len(data) > MAX_FILE_BYTES:
-        raise RuleError(f"{source} is too large for a rule file: the limit is {MAX_FILE_BYTES:,} bytes.")
+    if len(data) > limits.RULE_FILE_BYTES:
+        raise RuleError(
+            f"{source} is too large for a rule file: the limit is {limits.RULE_FILE_BYTES:,} bytes."
+        )
     try:
-        text = data.decode()
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise RuleError(f"{source}:{line}: This is not UTF-8 text. Save the file as UTF-8.") from error
+        text = decode(data, source)
+    except InputError as error:
+        raise RuleError(str(error)) from error
     return parse_rules(text, signature, source=source)

@@ -4,11 +4,8 @@ from functools import cache
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
+from whenabouts import limits
 from whenabouts.logic.signature import NAME
-
-MAX_LINE_LENGTH = 2_000
-MAX_NESTING = 16
-MAX_ATOMS = 32
 
 _GRAMMAR = rf"""
 start: NAME [WEIGHT] ":" any "->" any conditions
@@ -65,16 +62,22 @@ def _check_size(tree: Tree[Token]) -> None:
         count += 1
         name = node.children[0]
         assert isinstance(name, Token)
-        if depth - 1 > MAX_NESTING:
-            raise LineError(name, f"The formula is nested more than {MAX_NESTING} deep: split the rule.")
-        if count > MAX_ATOMS:
-            raise LineError(name, f"A rule holds at most {MAX_ATOMS} atoms: split it, or use a group.")
+        if depth - 1 > limits.RULE_NESTING:
+            raise LineError(
+                name, f"The formula is nested more than {limits.RULE_NESTING} deep: split the rule."
+            )
+        if count > limits.RULE_ATOMS:
+            raise LineError(
+                name, f"A rule holds at most {limits.RULE_ATOMS} atoms: split it, or use a group."
+            )
 
 
 def parse_line(line: str) -> Tree[Token]:
     """The tree of a line without its comment: name, weight or None, body, head, conditions."""
-    if len(line) > MAX_LINE_LENGTH:
-        raise LineError(MAX_LINE_LENGTH + 1, f"A rule holds at most {MAX_LINE_LENGTH} characters: split it.")
+    if len(line) > limits.RULE_CHARACTERS:
+        raise LineError(
+            limits.RULE_CHARACTERS + 1, f"A rule holds at most {limits.RULE_CHARACTERS} characters: split it."
+        )
     try:
         tree = _parser().parse(line)
     except (UnexpectedCharacters, UnexpectedToken) as error:
