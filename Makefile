@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint check-wheel
 
 ## Install into .venv, without torch, and print an example's timeline.
 demo: $(VENV)/.installed
@@ -18,6 +18,10 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+## Build the wheel, and run it in a clean environment without torch.
+check-wheel:
+	PYTHON=$(PYTHON) scripts/check-wheel
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
@@ -28,4 +32,4 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	scripts/install-parser $(BIN)/python
-	@touch $@
+	@touch $@ $(VENV)/.installed
