@@ -1,5 +1,7 @@
 """How large an input may be. Each limit is well above real use, and past it the input is refused at once."""
 
+from collections.abc import Sequence
+
 from whenabouts.errors import InputError
 
 #: Bytes in a file that is read as one text, markup included.
@@ -30,4 +32,13 @@ def check_length(text: str, name: str = "The text") -> None:
         raise InputError(
             f"{name} has {len(text):,} characters, and the limit is {TEXT_CHARACTERS:,}. "
             "Split it into parts, such as chapters."
+        )
+
+
+def check_events(spans: Sequence[tuple[int, int]]) -> None:
+    """Refuse a sentence whose events, at these offsets, are more than `SENTENCE_EVENTS`."""
+    if len(spans) > SENTENCE_EVENTS:
+        raise InputError(
+            f"The sentence at offsets {spans[0][0]:,} to {spans[-1][1]:,} has {len(spans):,} events, and the "
+            f"limit is {SENTENCE_EVENTS}. Break it up with full stops or blank lines."
         )

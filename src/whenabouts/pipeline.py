@@ -7,13 +7,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from whenabouts import timex
+from whenabouts import limits, timex
 from whenabouts.doc import Doc, Span
 from whenabouts.errors import InputError, unknown
 from whenabouts.logic import Explanation, load_rules
 from whenabouts.model import typical as common_sense
 from whenabouts.model.narrative import read_narrative
 from whenabouts.model.runtime import Runtime
+from whenabouts.text.language import language_warnings
 from whenabouts.text.sentences import split_sentences
 from whenabouts.timeline import arrange
 
@@ -74,7 +75,7 @@ class Pipeline:
             events=tuple(narrative.events),
             times=times,
             relations=tuple(narrative.relations),
-            warnings=warnings,
+            warnings=language_warnings(text) + warnings,
         )
 
     def explain(self, doc: Doc) -> dict[str, list[Explanation]]:
@@ -101,6 +102,7 @@ class Pipeline:
 def _check_text(text: object) -> None:
     if not isinstance(text, str):
         raise InputError(f"The text must be a string, not {type(text).__name__}.")
+    limits.check_length(text)
     if broken := _SURROGATE.search(text):
         raise InputError(
             f"The text has half of a surrogate pair at offset {broken.start()}: it was decoded wrongly."

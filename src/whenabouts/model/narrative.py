@@ -7,11 +7,13 @@ from itertools import groupby
 
 import numpy as np
 
+from whenabouts import limits
 from whenabouts.doc import Event, Relation, Span
 from whenabouts.errors import InputError
-from whenabouts.model.heads import choice, rounded, softmax, span_vectors
+from whenabouts.model.heads import choice, log_odds, rounded, sigmoid, softmax, span_vectors
 from whenabouts.model.phrases import name_events
-from whenabouts.model.runtime import Runtime
+from whenabouts.model.questions import QuestionReader
+from whenabouts.model.runtime import Feed, Runtime
 from whenabouts.model.ties import choose_ties, within_reach
 from whenabouts.model.tokens import Window
 from whenabouts.text.words import find_words, overlaps
@@ -23,7 +25,7 @@ _CONTAINED = 0.6
 
 def event_logits(logits: Sequence[np.ndarray], settings: Mapping[str, float]) -> np.ndarray:
     """[words]: the log-odds of being an event, blended from the heads of the two conventions."""
-    timeml, torque = (head[:, 1] - head[:, 0] for head in logits)
+    timeml, torque = map(log_odds, logits)
     return (1 - settings["event_blend"]) * timeml + settings["event_blend"] * torque + settings["event_bias"]
 
 
@@ -43,11 +45,18 @@ def read_narrative(
     sentences: Sequence[Span],
     times: Sequence[Span],
     given: Sequence[Span] | None,
+    questions: QuestionReader | None = None,
 ) -> Narrative:
-    """`times` and `given` are in text order. Each sentence is judged in the first window that holds it."""
+    """`times` and `given` are in text order. Each sentence is judged in the first window that holds it.
+
+    `questions` is shown each window, so that it need not run the trunk again.
+    """
     reader = _Reader(runtime, text, times, given)
     for window in runtime.tokenizer.windows(text, sentences, runtime.folder.config.window_tokens):
-        reader.read(window)
+        stem = runtime.read_stem(window.ids)
+        reader.read(window, stem.feed)
+        if questions:
+            questions.read(window, stem, reader.narrative.events, reader.narrative.relations)
     events, relations = reader.narrative.events, reader.narrative.relations
     if given is not None and len(events) < len(given):
         lost = min(set(given) - {(event.start, event.end) for event in events})
@@ -60,15 +69,14 @@ class _Reader:
     def __init__(
         self, runtime: Runtime, text: str, times: Sequence[Span], given: Sequence[Span] | None
     ) -> None:
-        self._runtime, self._text, self._times, self._given = runtime, text, times, given
+        self._text, self._times, self._given = text, times, given
         self._tower = runtime.tower("narrative")
         self._heads = self._tower.heads
         self._syntax = runtime.tower("phrase") if "phrase" in runtime.folder.config.towers else None
         self._read_to = 0
         self.narrative = Narrative()
 
-    def read(self, window: Window) -> None:
-        feed = self._runtime.read([window.ids])
+    def read(self, window: Window, feed: Feed) -> None:
         states, events = self._tower.states(feed), self.narrative.events
         known = len(events)
         times = range(*(bisect_left(self._times, (edge,)) for edge in (self._read_to, window.span[1])))
@@ -76,6 +84,8 @@ class _Reader:
         self._read_to = window.span[1]
         if not spans:
             return
+        for _, together in groupby(spans, key=window.piece_of):
+            limits.check_events(list(together))
 
         statuses = softmax(self._heads.spans("status", span_vectors(states, window.rows(spans))))
         phrases = [self._text[start:end] for start, end in spans]
@@ -119,7 +129,7 @@ class _Reader:
             [self._heads.spans(head, vectors) for head in EVENT_HEADS], self._tower.settings
         )
         found = np.flatnonzero(logits >= 0)
-        return [words[index] for index in found], 1 / (1 + np.exp(-logits[found]))
+        return [words[index] for index in found], sigmoid(logits[found])
 
     def _tie(
         self, window: Window, states: np.ndarray, trunk: np.ndarray, spans: Sequence[Span], times: range
