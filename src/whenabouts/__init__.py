@@ -9,14 +9,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from whenabouts.doc import Doc, Event, Relation, Time
+from whenabouts.doc import Answer, Doc, Event, Match, Relation, Time
 from whenabouts.errors import WhenaboutsError
 
 if TYPE_CHECKING:
     from whenabouts.loading import load
     from whenabouts.pipeline import Pipeline
 
-__all__ = ["Doc", "Event", "Pipeline", "Relation", "Time", "WhenaboutsError", "load"]
+__all__ = ["Answer", "Doc", "Event", "Match", "Pipeline", "Relation", "Time", "WhenaboutsError", "load"]
 _LAZY = {"load": "whenabouts.loading", "Pipeline": "whenabouts.pipeline"}
 
 

@@ -1,10 +1,14 @@
 """The results: frozen values, and their JSON shape. Offsets are half-open code points into `Doc.text`."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from whenabouts.chains import Anchor, ChainFinder, Ordering
+
+if TYPE_CHECKING:
+    import pandas
 
 FORMAT = 1
 
@@ -149,7 +153,7 @@ class Doc:
     answers: tuple[Answer, ...] = ()
     warnings: tuple[Notice, ...] = ()
     #: What the stated dates say of each event's start, as numbers, for `relation`.
-    anchors: tuple[Anchor, ...] = field(default=(), repr=False, compare=False, metadata=_NOT_IN_JSON)
+    anchors: tuple[Anchor, ...] = field(default=(), repr=False, compare=False)
     _finder: Any = field(default=None, init=False, repr=False, compare=False, metadata=_NOT_IN_JSON)
 
     @property
@@ -174,7 +178,25 @@ class Doc:
 
     def to_dict(self) -> dict[str, Any]:
         """The result as plain JSON values."""
-        return {"format": FORMAT, **_plain(self)}
+        result = {"format": FORMAT, **_plain(self)}
+        for anchor in result["anchors"]:
+            # JSON has no infinity, so an open end is null.
+            for end in ("low", "high"):
+                anchor[end] = float(anchor[end]) if math.isfinite(anchor[end]) else None
+        return result
+
+    @staticmethod
+    def from_dict(result: Mapping[str, Any]) -> "Doc":
+        """The inverse of `to_dict`, for this release's JSON and any earlier one's. Raises InputError."""
+        from whenabouts.stored.reading import read_result
+
+        return read_result(result)
+
+    def to_pandas(self, table: str = "events") -> "pandas.DataFrame":
+        """The "events", "times", "relations", "answers" or "warnings" as a data frame, in text order."""
+        from whenabouts.view.frames import to_frame
+
+        return to_frame(self, table)
 
 
 def _plain(value: Any) -> Any:

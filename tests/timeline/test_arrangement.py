@@ -121,7 +121,7 @@ def test_a_chain_mixes_relations_and_dates(arranged):
         ("equal", "e3", ()), ("after", "e2", ("t2", "t1")), ("after", "e1", ()),
     ]  # fmt: skip
     assert doc.relation("e1", "e1") == Ordering("equal")
-    assert not {"anchors", "_finder"} & set(json.loads(json.dumps(doc.to_dict(), allow_nan=False)))
+    assert "_finder" not in json.loads(json.dumps(doc.to_dict(), allow_nan=False))
 
 
 def test_a_long_chain_needs_no_recursion(arranged):

@@ -1,0 +1,1 @@
+"""Results as JSON: their schema, and reading them back."""
