@@ -12,6 +12,7 @@ import jinja2
 from whenabouts.doc import Doc
 from whenabouts.scales import STATUSES
 from whenabouts.timex.values import interval, iso
+from whenabouts.view.answers import quote_answers
 from whenabouts.view.dates import write_day
 from whenabouts.view.details import details
 from whenabouts.view.sections import lay_out
@@ -54,6 +55,8 @@ def _render(template: str, doc: Doc, title: str | None) -> str:
             written=written and write_day(iso(written.start, clock=written.clock, offset=written.offset)),
             statuses={status: counts[status] for status in STATUSES if counts[status]},
             places={event.id: at for at, event in enumerate(doc.events)},
+            answers=quote_answers(doc),
+            starts={row.event.id: row.when for row in found},
             pieces=_pieces(doc),
             sections=lay_out(doc, found),
             details=details(doc, found),

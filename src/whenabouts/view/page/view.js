@@ -130,6 +130,7 @@
       const event = data.events[at];
       paint("wa-selected", event ? [rows[at], ...words[at]] : []);
       paint("wa-lit", event ? event.times.flatMap((time) => times[time]) : []);
+      paint("wa-picked", event ? all(`.wa-match[data-event="${at}"]`) : []);
       card.hidden = !event;
       hint.hidden = Boolean(event);
       card.replaceChildren(...(event ? describe(data, event, (other) => select(other, sides[1])) : []));
@@ -188,6 +189,7 @@
       side.pane.addEventListener("pointerleave", () => paint("wa-hover", []));
     }
     for (const filter of all(".wa-filter")) filter.addEventListener("click", () => toggle(filter));
+    for (const match of all(".wa-match:not([data-event=''])")) match.addEventListener("click", () => select(Number(match.dataset.event)));
     root.addEventListener("keydown", ({ key, target }) => {
       if (key === "Escape") select(null, card.contains(target) ? sides[1] : undefined);
     });
