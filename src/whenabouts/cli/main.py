@@ -9,11 +9,20 @@ from typing import Annotated
 
 import typer
 
-from whenabouts.cli import batch, data, evaluate, mine, rules, timeline, train, typical
+from whenabouts.cli import ask, batch, data, evaluate, mine, rules, serve, timeline, train, typical
 from whenabouts.errors import WhenaboutsError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _command in (timeline.timeline, typical.typical, batch.batch, mine.mine, train.train, evaluate.evaluate):
+for _command in (
+    timeline.timeline,
+    ask.ask,
+    typical.typical,
+    batch.batch,
+    serve.serve,
+    mine.mine,
+    train.train,
+    evaluate.evaluate,
+):
     app.command()(_command)
 app.add_typer(data.app, name="data")
 app.add_typer(rules.app, name="rules")

@@ -1,0 +1,1 @@
+"""whenabouts inside other tools. Each module needs its own extra."""

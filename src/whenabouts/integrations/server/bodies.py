@@ -1,0 +1,93 @@
+"""The JSON that the routes take and give, other than results."""
+
+import json
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StrictStr, model_validator
+
+from whenabouts import limits
+from whenabouts.stored.schema import Count
+
+Question = Annotated[StrictStr, Field(min_length=1, max_length=limits.QUESTION_CHARACTERS)]
+
+_EXAMPLE = {"text": "The plant closed last Friday after a pipe burst.", "date": "2024-02-12"}
+_ID_DEPTH = 20
+
+
+class _About(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+    text: StrictStr
+    """English text."""
+    date: StrictStr | None = None
+    """When it was written, in ISO 8601: 2024-02-12, or 2024-02-12T09:30+01:00."""
+
+    @model_validator(mode="after")
+    def _can_be_sent_back(self) -> Self:
+        # Python's JSON parser lets through what no reply could hold.
+        try:
+            json.dumps(dict(self), ensure_ascii=False, allow_nan=False).encode()
+        except UnicodeEncodeError:
+            raise ValueError("a string has half of a surrogate pair: it was cut or decoded wrongly") from None
+        except ValueError:
+            raise ValueError("NaN and Infinity are not JSON values") from None
+        return self
+
+
+class AnalyseRequest(_About):
+    """A text to analyse."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [dict(_EXAMPLE)]})
+
+    id: Any = None
+    """Copied to the result."""
+    events: list[tuple[Count, Count]] | None = None
+    """The start and end of each event, in code points, to use in place of detection."""
+    questions: Annotated[list[Question], Field(max_length=limits.QUESTIONS)] = []
+    """Each gets an entry in the result's answers."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _id_is_shallow(cls, body: Any) -> Any:
+        level = [body.get("id")] if isinstance(body, dict) else []
+        for _ in range(_ID_DEPTH):
+            lists = (
+                item.values() if isinstance(item, dict) else item
+                for item in level
+                if isinstance(item, dict | list)
+            )
+            level = [inner for items in lists for inner in items]
+        if level:
+            raise ValueError(f"the id is nested more than {_ID_DEPTH} deep")
+        return body
+
+
+class AskRequest(_About):
+    """One question about a text."""
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{**_EXAMPLE, "question": "What happened before the plant closed?"}]}
+    )
+
+    question: Question
+
+
+class Health(BaseModel):
+    """The state of the server."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+    status: Literal["ok"]
+    version: str
+    running: int
+    """Requests that the model is working on: 0 or 1."""
+    waiting: int
+    """Requests in the queue."""
+    max_queue: int
+    max_bytes: int
+
+
+class Refusal(BaseModel):
+    """Why a request failed, and what to do."""
+
+    error: str
