@@ -126,10 +126,10 @@ class Lab:
 
         activations = Activations(config.encoder)
         network = Network(folder, config.encoder.trunk_layers, AdapterSpec(kind="none"), {}, 0.0)
-        activations.fill(network, (example.ids for example in self._examples), 0, 1)
+        activations.fill(network, self._examples, 0, 1)
         activations.refresh()
         cpu = torch.device("cpu")
-        pooled = [span_vectors(activations.read([e.ids], cpu).numpy(), e.rows) for e in self._examples]
+        pooled = [span_vectors(activations.read([e], cpu).numpy(), e.rows) for e in self._examples]
         self.vectors = torch.from_numpy(np.concatenate(pooled))
         # A few of the encoder's features dwarf the others, and would set the pace of learning.
         seen = self.vectors[[mention.rows[0] for mention in self.training]]

@@ -6,6 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from whenabouts.errors import InputError
@@ -107,6 +108,35 @@ class ChainFinder:
         if chain is None:
             return Ordering("vague")
         return Ordering(label, tuple([step.inverse() for step in chain[::-1]] if label == "after" else chain))
+
+    def reach(self, event: str, direction: str) -> dict[str, float]:
+        """The events that a chain puts "before" or "after" this one, each as sure as its weakest step."""
+        edges = self._edges if direction == "after" else self._backward
+        order = itertools.count()
+        queue: list[tuple[float, int, _Node]] = [(-1.0, next(order), event)]
+        sure: dict[_Node, float] = {}
+        while queue:
+            weakest, _, node = heapq.heappop(queue)
+            if node not in sure:
+                sure[node] = -weakest
+                for other, _, step in edges.get(node, ()):
+                    heapq.heappush(
+                        queue, (max(weakest, -step.probability if step else -1), next(order), other)
+                    )
+        own = self._ranks[event]
+        return {
+            node: chance
+            for node, chance in sure.items()
+            if isinstance(node, str) and self._ranks[node] != own
+        }
+
+    @cached_property
+    def _backward(self) -> dict[_Node, list[tuple[_Node, float, Step | None]]]:
+        edges = defaultdict(list)
+        for node, links in self._edges.items():
+            for successor, cost, step in links:
+                edges[successor].append((node, cost, step))
+        return edges
 
     def _add_relation(self, relation: "Relation") -> None:
         source, target = relation.source, relation.target

@@ -4,11 +4,13 @@ import datetime
 import operator
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from whenabouts import limits, timex
-from whenabouts.doc import Doc, Span
+from whenabouts.answering import Inquiry, checked_questions
+from whenabouts.doc import Answer, Doc, Span
 from whenabouts.errors import InputError, unknown
 from whenabouts.logic import Explanation, load_rules
 from whenabouts.model import typical as common_sense
@@ -18,7 +20,7 @@ from whenabouts.text.language import language_warnings
 from whenabouts.text.sentences import split_sentences
 from whenabouts.timeline import arrange
 
-_RECORD_KEYS = ("text", "id", "date", "events")
+_RECORD_KEYS = ("text", "id", "date", "events", "questions")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -42,14 +44,26 @@ class Pipeline:
         date: str | datetime.date | None = None,
         events: Iterable[Span] | None = None,
         id: Any = None,
+        questions: Iterable[str] | None = None,
     ) -> Doc:
         """Analyse one text.
 
         `date` is when it was written, as an ISO 8601 date or date-time. `events` are (start, end) spans to
-        use in place of detection. `id` is copied to the result.
+        use in place of detection. `id` is copied to the result. `questions` are answered in `Doc.answers`.
         """
-        doc = arrange(self.predict(text, date=date, events=events, id=id))
+        doc = self._answer(text, date, events, id, [] if questions is None else questions)
         return common_sense.add_typical(self.runtime, self.rules, doc) if self.typical and doc.events else doc
+
+    def ask(
+        self,
+        text: str,
+        question: str,
+        *,
+        date: str | datetime.date | None = None,
+        events: Iterable[Span] | None = None,
+    ) -> Answer:
+        """The events of `text` that answer one question. For several, call the model with `questions`."""
+        return self._answer(text, date, events, None, [question]).answers[0]
 
     def predict(
         self,
@@ -60,14 +74,40 @@ class Pipeline:
         id: Any = None,
     ) -> Doc:
         """The first step of a call: the model's own relations, not yet made consistent, and no ranks."""
+        return self._read(text, date, events, id, [])[0]
+
+    def _answer(
+        self,
+        text: str,
+        date: str | datetime.date | None,
+        events: Iterable[Span] | None,
+        id: Any,
+        questions: Iterable[str],
+    ) -> Doc:
+        predicted, inquiry = self._read(text, date, events, id, checked_questions(questions))
+        doc = arrange(predicted)
+        return replace(doc, answers=inquiry.answers(doc)) if inquiry else doc
+
+    def _read(
+        self,
+        text: str,
+        date: str | datetime.date | None,
+        events: Iterable[Span] | None,
+        id: Any,
+        questions: list[str],
+    ) -> tuple[Doc, Inquiry | None]:
         _check_text(text)
         reference = timex.parse_reference(date)
         given = None if events is None else _checked_spans(events, text)
         sentences, mentions = split_sentences(text), timex.find(text)
-        narrative = read_narrative(self.runtime, text, sentences, [(m.start, m.end) for m in mentions], given)
+        inquiry = Inquiry(self.runtime, text, sentences, questions) if questions else None
+        stated = [(mention.start, mention.end) for mention in mentions]
+        narrative = read_narrative(
+            self.runtime, text, sentences, stated, given, inquiry.reader if inquiry else None
+        )
         statuses = [narrative.governing.get(index) for index in range(len(mentions))]
         times, warnings = timex.resolve(text, mentions, reference, statuses, self.day_first)
-        return Doc(
+        doc = Doc(
             id=id,
             text=text,
             date=date.isoformat() if isinstance(date, datetime.date) else date,
@@ -77,6 +117,7 @@ class Pipeline:
             relations=tuple(narrative.relations),
             warnings=language_warnings(text) + warnings,
         )
+        return doc, inquiry
 
     def explain(self, doc: Doc) -> dict[str, list[Explanation]]:
         """For each event's id, the rules that bear on it, with their truth under its distributions."""

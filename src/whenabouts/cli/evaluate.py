@@ -1,7 +1,9 @@
 """`whenabouts evaluate`."""
 
 import json
+import sys
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -21,6 +23,7 @@ BENCHMARKS = (
     "udst",
     "timebank",
     "mctaco",
+    "torque",
 )
 
 
@@ -32,6 +35,12 @@ def evaluate(
     held_out: Annotated[
         bool, typer.Option("--held-out", help="Score held-out training data, not the test split: for tuning.")
     ] = False,
+    predictions: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="For torque: answer the unlabelled test split, for the leaderboard."
+        ),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
 ) -> None:
     """Score a model on a public benchmark, beside a trivial baseline and a 95% bootstrap interval."""
@@ -40,5 +49,11 @@ def evaluate(
 
     if benchmark not in BENCHMARKS:
         raise typer.BadParameter(f"Choose from: {', '.join(BENCHMARKS)}.", param_hint="BENCHMARK")
+    if predictions:
+        if benchmark != "torque" or held_out:
+            raise typer.BadParameter("It is for torque's test split only.", param_hint="--predictions")
+        count = benchmarks.predict_torque(predictions, model=model, data=data)
+        print(f"Wrote the answers to {count:,} questions to {predictions}.", file=sys.stderr)
+        return
     scores = benchmarks.evaluate(benchmark, model=model, data=data, rules=rules, held_out=held_out)
     print(json.dumps([asdict(score) for score in scores], indent=2) if as_json else as_table(scores))

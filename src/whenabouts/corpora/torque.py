@@ -9,6 +9,7 @@ from typing import Any
 
 from whenabouts.corpora.annotated import Annotated, in_text_order
 from whenabouts.corpora.location import require
+from whenabouts.corpora.tempeval import platinum_names
 from whenabouts.doc import Span
 from whenabouts.errors import DataError
 from whenabouts.scales import STATUSES
@@ -38,6 +39,8 @@ class Question:
     unsure: frozenset[Span] = frozenset()
     #: The status that a warm-up question asks for.
     warmup: str | None = None
+    #: The contrast group: questions that differ in a temporal word.
+    group: str | None = None
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,12 @@ def read_training(data: Path) -> list[Passage]:
         return [_partial(json.loads(line)) for line in read_lines(path) if line.strip()]
     except (KeyError, TypeError, ValueError) as error:
         raise DataError(f"{path} is not in TORQUE's shape: {error!r}.") from error
+
+
+def read_answered(data: Path) -> list[Passage]:
+    """The training passages that have answered questions, less those from MATRES's test documents."""
+    platinum = platinum_names(data)
+    return [p for p in read_training(data) if p.questions and p.document not in platinum]
 
 
 def read_dev(data: Path) -> list[Passage]:
@@ -128,7 +137,11 @@ def _indices(answer: dict[str, Any]) -> tuple[Span, ...]:
 def _partial(row: dict[str, Any]) -> Passage:
     questions = tuple(
         Question(
-            q["question"], frozenset(_spans(q["answer"])), frozenset(_spans(q["answer_unsure"])), q["warmup"]
+            q["question"],
+            frozenset(_spans(q["answer"])),
+            frozenset(_spans(q["answer_unsure"])),
+            q["warmup"],
+            str(q["group"]) if "group" in q else None,
         )
         for q in row["questions"]
     )
@@ -139,7 +152,8 @@ def _partial(row: dict[str, Any]) -> Passage:
 def _question(text: str, row: dict[str, Any]) -> Question:
     statuses = (status for status, wording in _WARMUPS.items() if wording.search(text))
     warmup = next(statuses, None) if row["is_default_question"] else None
-    return Question(text, frozenset(_indices(row["answer"])), warmup=warmup)
+    group = "warm-up" if row["is_default_question"] else row.get("derived_from") or row.get("question_id")
+    return Question(text, frozenset(_indices(row["answer"])), warmup=warmup, group=group)
 
 
 def _official(row: dict[str, Any]) -> Passage:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from whenabouts.corpora.location import data_folder
 from whenabouts.errors import InputError, unknown
-from whenabouts.evaluation import commonsense, narrative, transfer
+from whenabouts.evaluation import commonsense, narrative, torque, transfer
 from whenabouts.evaluation.report import Score
 from whenabouts.loading import load
 from whenabouts.pipeline import Pipeline
@@ -23,6 +23,7 @@ BENCHMARKS: Mapping[str, Callable[[Pipeline, Path, bool], list[Score]]] = {
     "udst": commonsense.udst,
     "timebank": transfer.timebank,
     "mctaco": transfer.mctaco,
+    "torque": torque.torque_scores,
 }
 
 
@@ -39,3 +40,8 @@ def evaluate(
         raise InputError(unknown("benchmark", benchmark, BENCHMARKS))
     # Typical labels feed into nothing else, and the benchmarks that score them ask for them.
     return BENCHMARKS[benchmark](load(model, rules=rules, typical=False), data_folder(data), held_out)
+
+
+def predict_torque(output: Path, *, model: str | Path = "base", data: Path | None = None) -> int:
+    """Write a model's answers to TORQUE's unlabelled test split, and return their number."""
+    return torque.write_predictions(load(model, typical=False), data_folder(data), output)

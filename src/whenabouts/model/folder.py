@@ -44,9 +44,12 @@ class AdapterSpec(Strict):
 
 
 class HeadSpec(Strict):
-    """A classifier over one span's vector or over two. A span head of width 0 is linear."""
+    """A classifier over one span's vector or over two. A span head of width 0 is linear.
 
-    kind: Literal["span", "pair"]
+    The kind "marks" is no classifier: it has a vector for each label, to add to the tower's input.
+    """
+
+    kind: Literal["span", "pair", "marks"]
     labels: tuple[str, ...]
     width: int = Field(ge=0)
 

@@ -3,6 +3,9 @@
 A graph reads sequences packed end to end, with no padding. Its inputs are `ids` and `positions` [tokens]
 if it starts at layer 0, or else `hidden` [tokens, width], and `bias` [tokens, tokens], which is added to
 the attention scores and keeps the sequences apart. Its output is `output` [tokens, width].
+
+Tokens can also attend to a sequence that was read earlier. The output `memory` [2 * layers, tokens, width]
+holds each layer's keys and values; given back as `past`, they stand before the tokens' own, in `bias` too.
 """
 
 from collections.abc import Callable
@@ -29,15 +32,22 @@ def write_graph(
         for index in layers:
             hidden = builder.layer(hidden, f"encoder.layer.{index}")
     builder.nodes.append(helper.make_node("Identity", [hidden], ["output"]))
+    builder.nodes.append(helper.make_node("Concat", builder.memory, ["memory"], axis=0))
 
     value = helper.make_tensor_value_info
     states: list[str | int] = ["tokens", architecture.hidden]
-    inputs = [value("bias", TensorProto.FLOAT, ["tokens", "tokens"])]
+    inputs = [
+        value("bias", TensorProto.FLOAT, ["tokens", "keys"]),
+        value("past", TensorProto.FLOAT, [2 * len(layers), "earlier", architecture.hidden]),
+    ]
     if layers.start == 0:
         inputs += [value(name, TensorProto.INT64, ["tokens"]) for name in ("ids", "positions")]
     else:
         inputs.append(value("hidden", TensorProto.FLOAT, states))
-    outputs = [value("output", TensorProto.FLOAT, states)]
+    outputs = [
+        value("output", TensorProto.FLOAT, states),
+        value("memory", TensorProto.FLOAT, [2 * len(layers), *states]),
+    ]
     graph = helper.make_graph(builder.nodes, "encoder", inputs, outputs, builder.constants)
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)], ir_version=9)
     (folder / GRAPH).write_bytes(model.SerializeToString())
@@ -50,6 +60,7 @@ class _Builder:
         self._shape, self._tensor, self._data = architecture, tensor, data
         self.nodes: list[Any] = []
         self.constants: list[TensorProto] = []
+        self.memory: list[str] = []
 
     def embed(self) -> str:
         words = self._tensor("embeddings.word_embeddings.weight")
@@ -67,6 +78,8 @@ class _Builder:
 
         def split(part: str, order: list[int], scale: float = 1.0) -> str:
             projected = self._linear(hidden, f"{name}.attention.self.{part}", scale)
+            if part != "query":
+                projected = self._after_past(projected)
             return self._op("Transpose", self._reshape(projected, -1, heads, size), perm=order)
 
         scores = self._op("MatMul", split("query", [1, 0, 2], size**-0.5), split("key", [1, 2, 0]))
@@ -77,6 +90,12 @@ class _Builder:
         hidden = self._residual(self._reshape(context, -1, heads * size), hidden, f"{name}.attention.output")
         inner = self._op("Gelu", self._linear(hidden, f"{name}.intermediate.dense"))
         return self._residual(inner, hidden, f"{name}.output")
+
+    def _after_past(self, projected: str) -> str:
+        """Remember the next layer's keys or values, and put those of the earlier sequence before them."""
+        past = self._op("Gather", "past", self._constant(np.array(len(self.memory), dtype=np.int64)), axis=0)
+        self.memory.append(self._reshape(projected, 1, -1, self._shape.hidden))
+        return self._op("Concat", past, projected, axis=0)
 
     def _residual(self, value: str, skip: str, name: str) -> str:
         return self._norm(self._op("Add", self._linear(value, f"{name}.dense"), skip), f"{name}.LayerNorm")
@@ -99,7 +118,7 @@ class _Builder:
 
     def _constant(self, array: np.ndarray) -> str:
         name = f"constant_{len(self.constants)}"
-        if array.ndim == 1:
+        if array.ndim <= 1:
             self.constants.append(numpy_helper.from_array(array, name))
             return name
         self._data.write(bytes(-self._data.tell() % _ALIGNMENT))

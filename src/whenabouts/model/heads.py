@@ -9,6 +9,7 @@ from whenabouts.model.folder import HeadSpec, Weights
 
 _DISTANCE_EDGES = np.array([-32, -16, -8, -5, -3, -2, -1, 0, 1, 2, 3, 4, 6, 9, 17, 33])
 DISTANCES = len(_DISTANCE_EDGES) + 1
+MARKS_HEAD = "marks"
 
 
 def distances(rows: np.ndarray, pairs: np.ndarray) -> np.ndarray:
@@ -26,6 +27,15 @@ def pooling(rows: np.ndarray, tokens: int) -> np.ndarray:
 def softmax(logits: np.ndarray, axis: int = -1) -> np.ndarray:
     exponentials = np.exp(logits - logits.max(axis=axis, keepdims=True))
     return exponentials / exponentials.sum(axis=axis, keepdims=True)
+
+
+def log_odds(logits: np.ndarray) -> np.ndarray:
+    """[items] from the [items, 2] logits of "no" and "yes"."""
+    return logits[:, 1] - logits[:, 0]
+
+
+def sigmoid(odds: np.ndarray | float) -> np.ndarray:
+    return np.exp(-np.logaddexp(0, -odds))
 
 
 def rounded(probability: float | np.floating) -> float:
@@ -66,6 +76,10 @@ class Heads:
             + self._weights[f"heads.{head}.distance.weight"][distances(rows, pairs)]
         )
         return self._linear(head, "output", np.maximum(hidden, 0))
+
+    def embed(self, marks: np.ndarray) -> np.ndarray:
+        """[tokens, width] from [tokens, marks]."""
+        return _product(marks, self._weights[f"heads.{MARKS_HEAD}.weight"])
 
     def _linear(self, head: str, layer: str, values: np.ndarray) -> np.ndarray:
         name = f"heads.{head}.{layer}"

@@ -3,23 +3,38 @@
 import shutil
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 
+from whenabouts.errors import ModelError
 from whenabouts.model import encoder
+from whenabouts.model.branches import Branch, attention_bias
 from whenabouts.model.cache import cached, fingerprint
 from whenabouts.model.folder import ModelFolder, TowerSpec, Weights
 from whenabouts.model.heads import Heads
 from whenabouts.model.tokens import Tokenizer
+from whenabouts.text.windows import pack
 
 # Part of every cache entry's name: raise it when `graph` writes something else.
-_GRAPH_VERSION = 1
-_APART = np.float32(-1e9)
+_GRAPH_VERSION = 2
+
+#: Short sequences are read this many tokens at a time: enough for matrix products to run at full speed, and
+#: too few for attention to matter.
+PACKED_TOKENS = 192
 
 Feed = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Stem:
+    """A sequence that the trunk has read: its output, and its layers' keys and values."""
+
+    feed: Feed
+    memory: np.ndarray | None
 
 
 class Runtime:
@@ -37,11 +52,48 @@ class Runtime:
 
     def read(self, sequences: Sequence[np.ndarray]) -> Feed:
         """Run the trunk on token sequences, packed end to end. Any tower can take the result."""
-        owners = np.repeat(np.arange(len(sequences)), [len(ids) for ids in sequences])
-        bias = np.where(owners[:, None] == owners, np.float32(0), _APART)
+        return self._read(sequences)[0]
+
+    def read_stem(self, ids: np.ndarray) -> Stem:
+        """Run the trunk on one sequence, and keep what branches need to attend to it."""
+        return Stem(*self._read([ids]))
+
+    def _read(self, sequences: Sequence[np.ndarray]) -> tuple[Feed, np.ndarray | None]:
+        bias = attention_bias([len(ids) for ids in sequences])
         positions = np.concatenate([np.arange(len(ids), dtype=np.int64) for ids in sequences])
         feed = {"ids": np.concatenate(sequences), "positions": positions, "bias": bias}
-        return feed if self._trunk is None else {"hidden": self._trunk.run(feed), "bias": bias}
+        if self._trunk is None:
+            return feed, None
+        hidden, memory = self._trunk.remember(feed)
+        return {"hidden": hidden, "bias": bias}, memory
+
+    def branch_states(self, name: str, stem: Stem, branches: Sequence[Branch]) -> list[np.ndarray]:
+        """A tower's [tokens, width] states for the stem, and then for each branch with its echoes."""
+        tower = self.tower(name)
+        if self._trunk is None or stem.memory is None or tower.session is None:
+            raise ModelError(f"The {name} tower reads branches, which needs both a trunk and an adapter.")
+        hidden, length = stem.feed["hidden"], len(stem.feed["hidden"])
+        own, memory = tower.session.remember(stem.feed)
+        states = [own]
+        for run in pack([len(branch) for branch in branches], PACKED_TOKENS):
+            group = branches[run.start : run.stop]
+            sizes, widened = [len(branch.ids) for branch in group], [len(branch) for branch in group]
+            read = self._trunk.run(
+                {
+                    "ids": np.concatenate([branch.ids for branch in group]),
+                    "positions": np.concatenate(
+                        [b.positions(length, self.architecture.longest) for b in group]
+                    ),
+                    "bias": attention_bias(sizes, length),
+                    "past": stem.memory,
+                }
+            )
+            parts = zip(np.split(read, np.cumsum(sizes)[:-1]), group, strict=True)
+            joined = np.concatenate([part for mine, b in parts for part in (mine, hidden[b.echoes])])
+            joined += tower.heads.embed(np.concatenate([branch.marks for branch in group]))
+            feed = {"hidden": joined, "bias": attention_bias(widened, length), "past": memory}
+            states += np.split(tower.session.run(feed), np.cumsum(widened)[:-1])
+        return states
 
     def tower(self, name: str) -> "Tower":
         if name not in self._towers:
@@ -144,4 +196,13 @@ class Session:
         self._opening.result()
 
     def run(self, feed: Feed) -> np.ndarray:
-        return self._opening.result().run(None, feed)[0]
+        return self.remember(feed)[0]
+
+    def remember(self, feed: Feed) -> tuple[np.ndarray, np.ndarray]:
+        """The output, and the memory that a later feed can give as its `past`."""
+        session = self._opening.result()
+        if "past" not in feed:
+            count, _, width = session.get_outputs()[1].shape
+            feed = feed | {"past": np.empty((count, 0, width), np.float32)}
+        output, memory = session.run(None, feed)
+        return output, memory

@@ -62,6 +62,7 @@ class Tokenizer:
         self._backend.encode_special_tokens = True
         self._open, self._close = self._backend.encode("").ids
         self.room = longest - 2
+        self._between = self._backend.encode("", "").ids[1:-1]
 
     @property
     def mask(self) -> int:
@@ -80,6 +81,11 @@ class Tokenizer:
         """One sentence by itself: a single window, unless it is longer than the encoder can read."""
         tokens = self._read(sentence, [(0, len(sentence))], self.room)
         return [self._window(tokens, [piece]) for piece in tokens.pieces]
+
+    def pair(self, first: Window, second: Window) -> tuple[np.ndarray, int]:
+        """Two texts as one sequence, and how far that moves the rows of the second."""
+        ids = np.concatenate([first.ids[:-1], self._between, second.ids[1:]]).astype(np.int64)
+        return ids, len(ids) - len(second.ids)
 
     def _window(self, tokens: "_Tokens", pieces: Sequence[Piece]) -> Window:
         part = slice(pieces[0].tokens.start, pieces[-1].tokens.stop)

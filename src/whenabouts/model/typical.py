@@ -10,17 +10,15 @@ import numpy as np
 from whenabouts.doc import Doc, Event, Span
 from whenabouts.errors import InputError
 from whenabouts.logic import PREDICATE_OF, Explanation, RuleSet
+from whenabouts.model.classify import Encoded, packed
 from whenabouts.model.heads import choice, softmax, span_vectors
 from whenabouts.model.runtime import Runtime
 from whenabouts.model.tokens import Tokenizer
 from whenabouts.scales import CONNECTIVES, DIMENSIONS, TYPICAL_GROUPS, TYPICAL_TIMES, UNITS
-from whenabouts.text.windows import pack
 from whenabouts.timex.phrases import remove_time_phrases
 
 TOWER = "commonsense"
 UNARY = ("duration", "frequency", "upper_bound", "typical_time")
-# Enough for matrix products to run at full speed, and too few for attention to matter.
-_PACKED_TOKENS = 192
 
 #: For each dimension, an [events, labels] array.
 Logits = dict[str, np.ndarray]
@@ -56,19 +54,19 @@ def without_times(
 def typical_logits(runtime: Runtime, sentences: Sequence[tuple[str, Sequence[Span]]]) -> Logits:
     """The tower's logits for each event of each (sentence, events), in order."""
     tower = runtime.tower(TOWER)
-    sequences, count = [], 0
+    sequences, places, count = [], [], 0
     for sentence, events in sentences:
         for ids, rows, held in without_times(runtime.tokenizer, sentence, events):
-            sequences.append((ids, rows, count + np.array(held)))
+            sequences.append(Encoded(ids, rows, np.arange(len(held))[:, None]))
+            places += [count + index for index in held]
         count += len(events)
     logits = {head: np.zeros((count, len(DIMENSIONS[head])), np.float32) for head in UNARY}
-    for run in pack([len(ids) for ids, _, _ in sequences], _PACKED_TOKENS):
-        group = sequences[run.start : run.stop]
-        states = tower.states(runtime.read([ids for ids, _, _ in group]))
-        for ids, rows, places in group:
-            vectors, states = span_vectors(states, rows), states[len(ids) :]
-            for head in UNARY:
-                logits[head][places] = tower.heads.spans(head, vectors)
+    done = 0
+    for feed, joined in packed(runtime, sequences):
+        vectors = span_vectors(tower.states(feed), joined.rows)
+        for head in UNARY:
+            logits[head][places[done : done + len(vectors)]] = tower.heads.spans(head, vectors)
+        done += len(vectors)
     return logits
 
 

@@ -14,6 +14,7 @@ from whenabouts.files import atomic_file
 from whenabouts.model.cache import cache_root, fingerprint
 from whenabouts.model.folder import EncoderSpec
 from whenabouts.text.windows import pack
+from whenabouts.training.examples import Example
 from whenabouts.training.network import Network
 from whenabouts.training.progress import Progress
 
@@ -42,36 +43,44 @@ class Activations:
             self._shards.update(dict.fromkeys(shard.keys(), shard))
             self._opened.add(path)
 
-    def fill(self, network: Network, sequences: Iterable[np.ndarray], process: int, processes: int) -> None:
-        """Run the trunk on this process's share of the sequences that are not cached yet."""
-        keyed = {_key(ids): ids for ids in sequences}
+    def fill(self, network: Network, examples: Iterable[Example], process: int, processes: int) -> None:
+        """Run the trunk on this process's share of the examples that are not cached yet."""
+        keyed = {_key(example): example for example in examples}
         missing = [
-            ids
-            for key, ids in keyed.items()
+            example
+            for key, example in keyed.items()
             if key not in self._shards and int(key, 16) % processes == process
         ]
-        progress = Progress("trunk", sum(map(len, missing)), "tokens")
+        progress = Progress("trunk", sum(map(_size, missing)), "tokens")
         network.eval()
         for shard in _runs(missing, _SHARD_TOKENS):
             tensors: dict[str, torch.Tensor] = {}
             for batch in _runs(shard, _BATCH_TOKENS):
                 with torch.no_grad():
-                    states = network.trunk(batch).half().cpu().split([len(ids) for ids in batch])
-                tensors |= {_key(ids): state.clone() for ids, state in zip(batch, states, strict=True)}
-                progress.advance(sum(map(len, batch)))
+                    states = network.trunk(batch).half().cpu().split(list(map(_size, batch)))
+                tensors |= {
+                    _key(example): state.clone() for example, state in zip(batch, states, strict=True)
+                }
+                progress.advance(sum(map(_size, batch)))
             with atomic_file(self._folder / f"{fingerprint(sorted(tensors))}.safetensors") as partial:
                 save_file(tensors, partial)
 
-    def read(self, sequences: Sequence[np.ndarray], device: torch.device) -> torch.Tensor:
-        """[tokens, hidden] for sequences packed end to end."""
+    def read(self, examples: Sequence[Example], device: torch.device) -> torch.Tensor:
+        """[tokens, hidden] for examples packed end to end."""
         return (
-            torch.cat([self._shards[key].get_tensor(key) for key in map(_key, sequences)]).to(device).float()
+            torch.cat([self._shards[key].get_tensor(key) for key in map(_key, examples)]).to(device).float()
         )
 
 
-def _key(ids: np.ndarray) -> str:
-    return hashlib.blake2b(ids.tobytes(), digest_size=12).hexdigest()
+def _key(example: Example) -> str:
+    # No token has the id -1, so it can stand between the parts.
+    tokens = np.int64(-1).tobytes().join(ids.tobytes() for ids in example.parts)
+    return hashlib.blake2b(tokens, digest_size=12).hexdigest()
 
 
-def _runs(sequences: Sequence[np.ndarray], budget: int) -> list[Sequence[np.ndarray]]:
-    return [sequences[run.start : run.stop] for run in pack([len(ids) for ids in sequences], budget)]
+def _size(example: Example) -> int:
+    return sum(map(len, example.parts))
+
+
+def _runs(examples: Sequence[Example], budget: int) -> list[Sequence[Example]]:
+    return [examples[run.start : run.stop] for run in pack(list(map(_size, examples)), budget)]

@@ -135,7 +135,7 @@ class CommonSense(Task):
         events, pairs = part.targets["duration"].spans[:, 0], None
         if "hierarchy" in part.targets:
             pairs = np.searchsorted(events, part.targets["hierarchy"].spans + np.array([1, 2]))
-        share = len(part.sequences) / len(whole.sequences)
+        share = len(part.examples) / len(whole.examples)
         return loss + share * self.options.alpha * self.rules.loss(probabilities, pairs, self.options.tnorm)
 
     def judge(self, predictions: Predictions) -> Verdict:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from whenabouts.model.branches import Branch
 from whenabouts.text.windows import pack
 
 
@@ -35,22 +36,32 @@ class Targets:
 @dataclass(frozen=True)
 class Example:
     ids: np.ndarray
-    #: [spans, 2]: half-open ranges of `ids`.
+    #: [spans, 2]: half-open ranges of what the tower reads: `ids`, and then each branch with its echoes.
     rows: np.ndarray
     targets: Mapping[str, Targets]
+    branches: Sequence[Branch] = ()
+
+    def __len__(self) -> int:
+        """How many tokens the tower reads."""
+        return len(self.ids) + sum(map(len, self.branches))
+
+    @property
+    def parts(self) -> list[np.ndarray]:
+        """The token ids that the trunk reads: the stem's, and each branch's."""
+        return [self.ids, *(branch.ids for branch in self.branches)]
 
 
 @dataclass(frozen=True)
 class Batch:
     """Examples packed end to end."""
 
-    sequences: Sequence[np.ndarray]
+    examples: Sequence[Example]
     rows: np.ndarray
     targets: Mapping[str, Targets]
 
     @classmethod
     def of(cls, examples: Sequence[Example]) -> "Batch":
-        tokens = np.cumsum([0, *(len(example.ids) for example in examples)])
+        tokens = np.cumsum([0, *map(len, examples)])
         spans = np.cumsum([0, *(len(example.rows) for example in examples)])
         targets = {}
         for head in sorted({head for example in examples for head in example.targets}):
@@ -59,7 +70,7 @@ class Batch:
         rows = np.concatenate(
             [example.rows + offset for example, offset in zip(examples, tokens, strict=False)]
         )
-        return cls([example.ids for example in examples], rows, targets)
+        return cls(examples, rows, targets)
 
 
 @dataclass(frozen=True)
@@ -72,9 +83,7 @@ class Pool:
 
 def batches(examples: Sequence[Example], budget: int) -> list[Sequence[Example]]:
     """Consecutive examples, `budget` tokens at a time."""
-    return [
-        examples[run.start : run.stop] for run in pack([len(example.ids) for example in examples], budget)
-    ]
+    return [examples[run.start : run.stop] for run in pack(list(map(len, examples)), budget)]
 
 
 def epoch_batches(pools: Sequence[Pool], budget: int, seed: int, epoch: int) -> list[Sequence[Example]]:

@@ -62,7 +62,12 @@ def export(
 def parity_gap(network: Network, runtime: Runtime, name: str, batch: Batch) -> float:
     """The largest difference between a logit from torch and the same one from the shipped path."""
     tower = runtime.tower(name)
-    vectors = span_vectors(tower.states(runtime.read(batch.sequences)), batch.rows)
+    if any(example.branches for example in batch.examples):
+        parts = (runtime.branch_states(name, runtime.read_stem(e.ids), e.branches) for e in batch.examples)
+        states = np.concatenate([part for each in parts for part in each])
+    else:
+        states = tower.states(runtime.read([example.ids for example in batch.examples]))
+    vectors = span_vectors(states, batch.rows)
     with torch.no_grad():
         expected = network(batch)
     gaps = []

@@ -124,4 +124,4 @@ class Loop:
 
     def _hidden(self, batch: Batch) -> torch.Tensor | None:
         cached = self._activations
-        return cached.read(batch.sequences, self._accelerator.device) if cached else None
+        return cached.read(batch.examples, self._accelerator.device) if cached else None

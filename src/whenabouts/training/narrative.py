@@ -79,13 +79,16 @@ class Narrative(Task):
     def loss(self, logits: Mapping[str, Tensor], part: Batch, whole: Batch) -> Tensor:
         terms = []
         for head, targets in part.targets.items():
-            weight = getattr(self._options, "events" if head in EVENT_HEADS else head)
             # Per item, but a head with a mere handful in the batch must not swing the step.
             items = max(len(whole.targets[head].weights), 8)
-            terms.append(weight * set_loss(logits[head], targets) / items)
+            terms.append(self._weight(head) * set_loss(logits[head], targets) / items)
         return torch.stack(terms).sum()
 
+    def _weight(self, head: str) -> float:
+        return getattr(self._options, "events" if head in EVENT_HEADS else head)
+
     def judge(self, predictions: Predictions) -> Verdict:
+        predictions = {head: predicted for head, predicted in predictions.items() if self._weight(head)}
         figures, settings = _judge_events(predictions)
         score = float(np.mean(list(figures.values()))) if figures else 0.0
         if "order" in predictions:

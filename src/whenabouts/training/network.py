@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -13,9 +13,10 @@ from transformers import AutoModel
 from transformers.utils import logging as transformers_logging
 
 from whenabouts.model import encoder
+from whenabouts.model.branches import attention_bias
 from whenabouts.model.folder import AdapterSpec, HeadSpec
-from whenabouts.model.heads import DISTANCES, distances, pooling
-from whenabouts.training.examples import Batch
+from whenabouts.model.heads import DISTANCES, MARKS_HEAD, distances, pooling
+from whenabouts.training.examples import Batch, Example
 
 
 class SpanHead(nn.Module):
@@ -47,6 +48,49 @@ class PairHead(nn.Module):
         return self.output(
             (self.first(first) + self.second(second) + self.both(first * second) + apart).relu()
         )
+
+
+class Marks(nn.Module):
+    """A vector for each mark. They start small beside the trunk's output, which the tower already knows."""
+
+    def __init__(self, hidden: int, spec: HeadSpec) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(0.04 * torch.randn(hidden, len(spec.labels)))
+
+    def forward(self, marks: np.ndarray) -> Tensor:
+        return functional.linear(torch.as_tensor(marks).to(self.weight), self.weight)
+
+
+_HEADS = {"span": SpanHead, "pair": PairHead, "marks": Marks}
+
+
+class _Sight(NamedTuple):
+    """One sequence's length and, if it has branches, the [length, length] bias that keeps them apart."""
+
+    length: int
+    bias: Tensor | None
+
+    @classmethod
+    def of(cls, parts: Sequence[int], device: torch.device) -> "_Sight":
+        if len(parts) == 1:
+            return cls(parts[0], None)
+        bias = attention_bias(parts)
+        bias[:, : parts[0]] = 0
+        return cls(sum(parts), torch.as_tensor(bias, device=device))
+
+
+def _with_echoes(examples: Sequence[Example]) -> tuple[np.ndarray, np.ndarray]:
+    """For each token of the tower: its place in the trunk's output, and its marks."""
+    sources, marks, done = [], [], 0
+    for example in examples:
+        stem, done = done, done + len(example.ids)
+        sources.append(np.arange(stem, done))
+        marks.append(np.zeros((len(example.ids), example.branches[0].marks.shape[1]), np.float32))
+        for branch in example.branches:
+            sources += [np.arange(done, done + len(branch.ids)), stem + branch.echoes]
+            marks.append(branch.marks)
+            done += len(branch.ids)
+    return np.concatenate(sources), np.concatenate(marks)
 
 
 class Network(nn.Module):
@@ -88,37 +132,46 @@ class Network(nn.Module):
         )
         self.dropout = nn.Dropout(dropout)
         self.heads = nn.ModuleDict(
-            {
-                name: (SpanHead if spec.kind == "span" else PairHead)(self.architecture.hidden, spec)
-                for name, spec in heads.items()
-            }
+            {name: _HEADS[spec.kind](self.architecture.hidden, spec) for name, spec in heads.items()}
         )
 
     def trained(self) -> dict[str, nn.Parameter]:
         """The parameters that training changes, under the names that a tower's file gives them."""
         return {name.replace(".default", ""): p for name, p in self.named_parameters() if p.requires_grad}
 
-    def trunk(self, sequences: Sequence[np.ndarray]) -> Tensor:
+    def trunk(self, examples: Sequence[Example]) -> Tensor:
         """[tokens, hidden]: the embeddings and the frozen layers."""
-        device, lengths = self.embeddings.word_embeddings.weight.device, [len(ids) for ids in sequences]
-        ids = torch.as_tensor(np.concatenate(sequences), device=device)[None]
-        positions = torch.cat([torch.arange(length) for length in lengths]) + self.architecture.first_position
-        hidden = self.embeddings(
-            input_ids=ids, position_ids=positions.to(device)[None], token_type_ids=torch.zeros_like(ids)
-        )[0]
+        device, shape = self.embeddings.word_embeddings.weight.device, self.architecture
+        ids = torch.as_tensor(np.concatenate([part for e in examples for part in e.parts]), device=device)[
+            None
+        ]
+        places = [
+            part
+            for e in examples
+            for part in (np.arange(len(e.ids)), *(b.positions(len(e.ids), shape.longest) for b in e.branches))
+        ]
+        positions = torch.as_tensor(np.concatenate(places) + shape.first_position, device=device)[None]
+        hidden = self.embeddings(input_ids=ids, position_ids=positions, token_type_ids=torch.zeros_like(ids))[
+            0
+        ]
+        sights = [_Sight.of(list(map(len, example.parts)), device) for example in examples]
         for layer in self.encoder.layer[: self.trunk_layers]:
-            hidden = self._layer(layer, hidden, lengths, None)
+            hidden = self._layer(layer, hidden, sights, None)
         return hidden
 
     def forward(self, batch: Batch, hidden: Tensor | None = None) -> dict[str, Tensor]:
         """Each head's [items, labels] logits. `hidden` is the trunk's output, where that was cached."""
-        hidden = self.trunk(batch.sequences) if hidden is None else hidden
-        lengths = [len(ids) for ids in batch.sequences]
-        means = pooling(batch.rows, sum(lengths))
-        needed = np.flatnonzero(means.any(axis=0))
+        hidden = self.trunk(batch.examples) if hidden is None else hidden
+        if MARKS_HEAD in self.heads:
+            sources, marks = _with_echoes(batch.examples)
+            hidden = hidden[sources] + self.heads[MARKS_HEAD](marks)
+        sights = [_Sight.of([len(e.ids), *map(len, e.branches)], hidden.device) for e in batch.examples]
+        means = pooling(batch.rows, len(hidden))
+        judged = np.concatenate([targets.spans.ravel() for targets in batch.targets.values()])
+        needed = np.flatnonzero(means[judged].any(axis=0))
         for index in self._tower:
             hidden = self._layer(
-                self.encoder.layer[index], hidden, lengths, needed if index == self._tower[-1] else None
+                self.encoder.layer[index], hidden, sights, needed if index == self._tower[-1] else None
             )
         if not self._tower:
             hidden = hidden[needed]
@@ -128,12 +181,18 @@ class Network(nn.Module):
             for head, targets in batch.targets.items()
         }
 
-    def _layer(self, layer: Any, hidden: Tensor, lengths: list[int], only: np.ndarray | None) -> Tensor:
+    def _layer(self, layer: Any, hidden: Tensor, sights: Sequence[_Sight], only: np.ndarray | None) -> Tensor:
         """One transformer layer. With `only`, the output has just those tokens, at a fraction of the cost."""
         asking = hidden if only is None else hidden[only]
-        counts = (
-            lengths if only is None else np.diff(np.searchsorted(only, np.cumsum([0, *lengths]))).tolist()
-        )
+        lengths = counts = [sight.length for sight in sights]
+        biases = [sight.bias for sight in sights]
+        if only is not None:
+            starts = np.cumsum([0, *lengths])
+            kept = np.split(only, np.searchsorted(only, starts[1:-1]))
+            counts = list(map(len, kept))
+            biases = [
+                b if b is None else b[rows - at] for b, rows, at in zip(biases, kept, starts, strict=False)
+            ]
         attention, heads = layer.attention.self, self.architecture.heads
 
         def split(values: Tensor, sizes: list[int]) -> Sequence[Tensor]:
@@ -143,6 +202,7 @@ class Network(nn.Module):
             split(attention.query(asking), counts),
             split(attention.key(hidden), lengths),
             split(attention.value(hidden), lengths),
+            biases,
             strict=True,
         )
         context = torch.cat([functional.scaled_dot_product_attention(*part) for part in parts], dim=2)

@@ -25,6 +25,7 @@ from whenabouts.model.folder import (
     open_model,
     tower_file,
 )
+from whenabouts.model.heads import MARKS_HEAD
 from whenabouts.model.tokens import Tokenizer
 from whenabouts.training.activations import Activations
 from whenabouts.training.checkpoint import Checkpoint
@@ -36,6 +37,7 @@ from whenabouts.training.loop import Loop
 from whenabouts.training.narrative import Narrative
 from whenabouts.training.network import Network
 from whenabouts.training.phrase import Phrase
+from whenabouts.training.questions import Questions
 from whenabouts.training.recipe import Recipe
 from whenabouts.training.task import Reading, Task, Verdict
 
@@ -44,6 +46,7 @@ _TASKS: dict[str, type[Task]] = {
     "narrative": Narrative,
     "phrase": Phrase,
     "commonsense": CommonSense,
+    "questions": Questions,
     "timebank": TimeBank,
     "mctaco": McTaco,
 }
@@ -73,10 +76,14 @@ def train(
         (start.config, encoder.verified_encoder(start.config.encoder)) if start else _new_model(recipe)
     )
     architecture = encoder.Architecture.read(files / encoder.CONFIG)
+    if MARKS_HEAD in task.heads and not config.encoder.trunk_layers:
+        raise RecipeError("A tower that reads a text once for all questions needs trunk_layers of 1 or more.")
     _check_layers(recipe, config.encoder.trunk_layers, architecture.layers)
 
     tokenizer = Tokenizer(files / encoder.TOKENIZER, architecture.longest)
-    reading = Reading(data_folder(data), tokenizer, config.window_tokens, recipe.training.held_out, sample)
+    reading = Reading(
+        data_folder(data), tokenizer, config.window_tokens, recipe.training.held_out, sample, start
+    )
     pools, held_out = _read(recipe, task, reading)
     everything = [*(example for pool in pools for example in pool.examples), *held_out]
 
@@ -88,9 +95,7 @@ def train(
     activations = Activations(config.encoder) if config.encoder.trunk_layers else None
     loop = Loop(recipe, task, network, accelerator, activations)
     if activations:
-        activations.fill(
-            network, (e.ids for e in everything), accelerator.process_index, accelerator.num_processes
-        )
+        activations.fill(network, everything, accelerator.process_index, accelerator.num_processes)
         accelerator.wait_for_everyone()
         activations.refresh()
 
@@ -169,7 +174,7 @@ def _read(recipe: Recipe, task: Task, reading: Reading) -> tuple[list[Pool], lis
     pools, held_out = [], []
     for source in recipe.data:
         training, held = task.examples(source, reading)
-        tokens = sum(len(example.ids) for example in training)
+        tokens = sum(map(len, training))
         _log.info(
             f"{source.corpus or source.path}: {len(training):,} examples, {tokens:,} tokens; "
             f"{len(held):,} held out"
@@ -201,6 +206,8 @@ def _digest(examples: Sequence[Example]) -> str:
     digest = hashlib.sha256()
     for example in examples:
         digest.update(example.ids.tobytes() + example.rows.tobytes())
+        for branch in example.branches:
+            digest.update(branch.ids.tobytes() + branch.marks.tobytes())
         for _, targets in sorted(example.targets.items()):
             digest.update(targets.spans.tobytes() + (targets.wanted > 0).tobytes())
     return digest.hexdigest()

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from whenabouts.corpora.splits import falls_within, is_held_out
 from whenabouts.errors import RecipeError, describe
-from whenabouts.model.folder import HeadSpec, Strict
+from whenabouts.model.folder import HeadSpec, ModelFolder, Strict
 from whenabouts.model.tokens import Tokenizer
 from whenabouts.training.examples import Batch, Example, Targets
 from whenabouts.training.recipe import Recipe, Source
@@ -42,6 +42,8 @@ class Reading:
     held_out: float
     #: Scales every source's share, for a quick trial.
     sample: float
+    #: The model that the recipe starts from.
+    start: ModelFolder | None = None
 
     def uses(self, source: Source, document: str) -> bool:
         return falls_within(document, source.share * self.sample, "used")

@@ -1,0 +1,121 @@
+"""TORQUE's dev and test splits as its scorer and its leaderboard see them: over NLTK's tokens."""
+
+import json
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from whenabouts.corpora.location import require
+from whenabouts.doc import Span
+from whenabouts.errors import DataError, MissingExtraError
+from whenabouts.text.decoding import read_text
+from whenabouts.text.sentences import split_sentences
+
+_log = logging.getLogger(__name__)
+_TEST_TOKENS = "torque/individual_test_end2end_final_unlabeled.json"
+
+
+@dataclass(frozen=True)
+class Item:
+    name: str
+    question: str
+    #: Each person's answer, as indices of tokens.
+    answers: tuple[frozenset[int], ...] = ()
+    #: The contrast group, if the question has company in it.
+    group: str | None = None
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A passage with its tokens and its questions."""
+
+    text: str
+    tokens: Sequence[Span]
+    items: Sequence[Item]
+    #: Tokens that count neither for an answer nor against it, for each item that has any.
+    unsure: Sequence[frozenset[int]] = ()
+
+
+def read_dev(data: Path) -> list[Sheet]:
+    passages, rows = _load(data, "torque/dev.json"), _load(data, "torque/individual_dev_end2end_final.json")
+    items, tokens = defaultdict(list), {}
+    with _in_shape(data):
+        for name, row in rows.items():
+            passage = name.rpartition("_")[0]
+            answers = (
+                frozenset(index for index, label in enumerate(answer["labels"]) if label)
+                for answer in row["individual_answers"]
+            )
+            group = row["question_cluster"] if row["cluster_size"] > 1 else None
+            items[passage].append(Item(name, row["question"], tuple(answers), group))
+            tokens[passage] = row["context"]
+        texts = {name: passages[name]["passage"] for name in items}
+        return [Sheet(text, align(text, tokens[name]), items[name]) for name, text in texts.items()]
+
+
+def read_test(data: Path) -> list[Sheet]:
+    """The unlabelled questions, under the leaderboard's names for them."""
+    passages, numbers = _load(data, "torque/test.json"), _load(data, "torque/qid_map.json")
+    official = _load(data, _TEST_TOKENS) if (data / _TEST_TOKENS).exists() else None
+    if official is None:
+        _log.warning(
+            "%s is missing, so the passages are tokenised here. A few may differ from the leaderboard's.",
+            data / _TEST_TOKENS,
+        )
+    sheets = []
+    with _in_shape(data):
+        for name, row in passages.items():
+            text = row["passage"]
+            items = [Item(f"{name}_{numbers[name][asked]}", asked) for asked in row["question_answer_pairs"]]
+            tokens = official[items[0].name]["context"] if official else treebank_tokens(text)
+            sheets.append(Sheet(text, align(text, tokens), items))
+    return sheets
+
+
+def treebank_tokens(text: str) -> list[str]:
+    """NLTK's words, within this library's sentences: NLTK's own sentence splitter is a separate download."""
+    try:
+        from nltk.tokenize import NLTKWordTokenizer
+    except ImportError as error:
+        raise MissingExtraError("Cutting TORQUE's test split into tokens", "train") from error
+    tokenizer, hidden = NLTKWordTokenizer(), _without_quotes(text)
+    # A hidden quotation mark hides the full stop before it too, unless the sentence is cut there.
+    parts = (
+        part for start, end in split_sentences(text) for part in re.split(r"(?<=\.)(?=@)", hidden[start:end])
+    )
+    return [token for part in parts for token in tokenizer.tokenize(part)]
+
+
+def align(text: str, tokens: Sequence[str]) -> list[Span]:
+    """Where each token stands. One that the tokenizer rewrote gets an empty span."""
+    hidden, spans, done = _without_quotes(text), [], 0
+    for token in tokens:
+        start = hidden.find(token, done)
+        is_next = start >= 0 and not any(map(str.isalnum, hidden[done:start]))
+        spans.append((start, start + len(token)) if is_next else (done, done))
+        done = spans[-1][1]
+    return spans
+
+
+def _without_quotes(text: str) -> str:
+    """The official scripts hide double quotes from NLTK in this way."""
+    return text.replace('"', "@")
+
+
+def _load(data: Path, name: str) -> dict[str, Any]:
+    path = require(data, name)
+    with _in_shape(data):
+        return dict(json.loads(read_text(path)))
+
+
+@contextmanager
+def _in_shape(data: Path) -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, IndexError, TypeError, ValueError) as error:
+        raise DataError(f"A file in {data / 'torque'} is not in TORQUE's shape: {error!r}.") from error

@@ -1,0 +1,43 @@
+"""Answers for the terminal: each event with its probability and date, and picked out in its sentence."""
+
+from rich.console import Console
+from rich.text import Text
+
+from whenabouts.doc import Doc, Match
+from whenabouts.view.answers import Quote, quote_answers
+from whenabouts.view.dates import write_bounds
+from whenabouts.view.terminal import printable
+
+
+def print_answers(doc: Doc, console: Console | None = None) -> None:
+    """Brackets mark the events as well as colour does, so that they show in a file too."""
+    console = console or Console(highlight=False)
+    for number, (answer, quotes) in enumerate(quote_answers(doc)):
+        if number:
+            console.print()
+        console.print(Text(printable(" ".join(answer.question.split())), style="bold"))
+        lines = [(2, Text(f"Warning: {answer.warning}", style="yellow"))] if answer.warning else []
+        for quote in quotes:
+            lines.append((2, _sentence(quote)))
+            lines += [(4, _details(match)) for _, match in quote if match]
+        for indent, line in lines or [(2, Text("Nothing."))]:
+            for wrapped in line.wrap(console, max(console.width - indent, 20)):
+                wrapped.rstrip()
+                console.print(Text(" " * indent) + wrapped, soft_wrap=True)
+
+
+def _sentence(quote: Quote) -> Text:
+    line = Text()
+    for stretch, match in quote:
+        line.append(printable(f"[{stretch}]" if match else stretch), style="bold cyan" if match else None)
+    return line
+
+
+def _details(match: Match) -> Text:
+    notes = [
+        f"{match.probability:.0%}",
+        write_bounds(match.when.earliest, match.when.latest),
+        "by the timeline" if match.source == "timeline" else "",
+    ]
+    name = printable(" ".join(match.text.split()))
+    return Text.assemble((name, "cyan"), (": " + ", ".join(filter(None, notes)), "dim"))
