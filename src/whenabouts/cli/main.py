@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import logging
+import os
 import sys
 from typing import Annotated
 
@@ -45,6 +46,19 @@ def _options(
     """Read English text and tell when: its events, their order and dates, and what is typical of them."""
 
 
+def _run(arguments: list[str] | None) -> None:
+    """Run the app and flush its output now, for the interpreter would report a failure with a traceback."""
+    try:
+        app(arguments, prog_name="whenabouts")
+    finally:
+        try:
+            sys.stdout.flush()
+        except OSError:
+            # What could not be written is still buffered, and must not fail again at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. It exits with 0, 1 for a failure, 2 for wrong usage, or 130 on an interrupt."""
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
@@ -55,7 +69,11 @@ def main(arguments: list[str] | None = None) -> None:
     log.setLevel(logging.INFO)
     log.addHandler(handler)
     try:
-        app(arguments, prog_name="whenabouts")
+        _run(arguments)
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
     except (WhenaboutsError, OSError) as error:
         from whenabouts.view.terminal import printable
 
