@@ -1,6 +1,7 @@
 import gzip
 import json
 
+import pyarrow.parquet as pq
 import pytest
 
 from whenabouts.pipeline import Pipeline
@@ -53,9 +54,35 @@ def test_a_bad_record_gives_an_error_line_and_the_rest_go_on(batch, tmp_path):
     assert 'Line 3: The record has no "text"; its keys are: id, body.' in err
 
 
-def test_questions_are_not_dropped_in_silence(batch, tmp_path):
-    batch([json.dumps({"text": "Cy ran.", "questions": ["What happened?"]})])
-    assert [notice["kind"] for notice in results(tmp_path / "out.jsonl")[0]["warnings"]] == ["questions"]
+def test_a_question_for_a_model_that_cannot_answer_fails_its_record_only(batch, tmp_path):
+    code, _, _ = batch(
+        [json.dumps({"text": "Cy ran.", "questions": ["What happened?"]}), '{"text": "Cy ran."}']
+    )
+    asked, plain = results(tmp_path / "out.jsonl")
+    assert (code, asked["line"], plain["text"]) == (1, 1, "Cy ran.")
+    assert "tower" in asked["error"]
+
+
+def test_workers_and_parquet_give_the_same_results(batch, run, toy_model, tmp_path):
+    batch(map(json.dumps, RECORDS))
+    output = tmp_path / "out.parquet"
+    assert run("batch", tmp_path / "in.jsonl.gz", "-o", output, "-m", toy_model, "--workers", 2)[0] == 0
+    assert pq.read_table(output).to_pylist(maps_as_pydicts="strict") == [
+        result | {"id": id, "line": None, "error": None}
+        for result, id in zip(results(tmp_path / "out.jsonl"), ["7", "b", None], strict=True)
+    ]
+
+
+def test_a_table_with_its_own_columns_and_dates(run, toy_model, tmp_path):
+    table = tmp_path / "export.txt"
+    table.write_text("Export\n\nNo;Body;Sent\n1;Cy ran yesterday.;03/04/2021\n")
+    options = [table, "-o", "-", "-m", toy_model, "--input-format", "csv"]
+    options += ["--text-key", "body", "--date-key", "sent", "--id-key", "no"]
+    code, _, err = run("batch", *options)
+    assert code == 1
+    assert "Line 4: The date '03/04/2021' could be 2021-03-04 or 2021-04-03" in err
+    code, out, _ = run("batch", *options, "--day-first")
+    assert (code, json.loads(out)["id"], json.loads(out)["times"][0]["value"]) == (0, "1", "2021-04-02")
 
 
 def test_output_is_overwritten_only_when_asked(batch, tmp_path):
