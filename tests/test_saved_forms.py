@@ -108,6 +108,15 @@ def test_every_layer_reads_the_same(seed):
             assert found == expected[layer], layer
 
 
+def test_a_log_in_colour_reads_as_a_plain_one():
+    line = "{0}2024-03-05 09:3{2}:01{1} the pump in the northern hall {0}failed{1} without a sound\n"
+    coloured, bare = (
+        "".join(line.format(*codes, n) for n in range(3)) for codes in [("\x1b[1;31m", "\x1b[0m"), ("", "")]
+    )
+    assert reading(coloured) == reading(bare)
+    assert len(reading(coloured)["sentences"]) == 3
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -6,6 +6,8 @@ from whenabouts.errors import InputError
 
 #: Bytes in a file that is read as one text, markup included.
 FILE_BYTES = 20_000_000
+#: Levels of nesting in HTML and in Markdown, whose parsers slow down with each level.
+HTML_NESTING, MARKDOWN_NESTING = 2_000, 40
 #: Characters in one text.
 TEXT_CHARACTERS = 2_000_000
 #: Events in one sentence. Every two are related, so the work grows with the square of their number.

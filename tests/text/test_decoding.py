@@ -25,6 +25,11 @@ def test_other_files_are_refused(data, cause):
         decode(data, "file")
 
 
+def test_one_bad_byte_does_not_garble_the_rest():
+    with pytest.raises(InputError, match="file is UTF-8 but for damaged bytes, the first on line 3"):
+        decode(TEXT.encode() + b"caf\xe9", "file")
+
+
 def test_a_missing_or_cut_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"Cannot read .*absent"):
         read_text(tmp_path / "absent")

@@ -71,9 +71,19 @@ def test_plain_text_is_untouched(text):
     assert stream_document(io.BytesIO(text.encode()), "input") == text
 
 
+def test_no_break_spaces_hide_no_markdown():
+    assert markdown_text(NOTES.replace(" ", "\xa0")) == markdown_text(NOTES)
+
+
 def test_empty_and_deep_markup():
     assert html_text("") == markdown_text("") == ""
-    assert html_text("<font>a " * 3000) == " ".join("a" * 3000)
+    assert html_text("<font>a " * 1500) == " ".join("a" * 1500)
+    assert html_text("<div><p>a<br><path/></div>" * 3000) == "\n\n".join("a" * 3000)
+    with pytest.raises(InputError, match="HTML is nested more than 2,000 deep"):
+        html_text("<div></b>" * 2001)
+    assert markdown_text("> " * 38 + "a") == "a"
+    with pytest.raises(InputError, match="Markdown is nested more than 40 deep"):
+        markdown_text("> " * 41 + "a")
 
 
 @pytest.mark.parametrize(
@@ -92,6 +102,11 @@ def test_empty_and_deep_markup():
 def test_other_formats_are_named(data, cause):
     with pytest.raises(InputError, match=f"^report .*{cause}|^report {cause}"):
         stream_document(io.BytesIO(data), "report")
+
+
+def test_a_stray_nul_is_pointed_out():
+    with pytest.raises(InputError, match="notes has a NUL byte on line 21"):
+        stream_document(io.BytesIO(b"It rained.\n" * 20 + b"\0"), "notes")
 
 
 def test_sizes_are_limited():

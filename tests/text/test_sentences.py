@@ -75,6 +75,10 @@ def test_a_wrapped_item_ends_at_the_next():
     assert sentences("\n".join(items)) == items
 
 
+def test_no_sentence_holds_a_vast_gap():
+    assert sentences("It closed" + " " * 100_000 + "on Friday.") == ["It closed", "on Friday."]
+
+
 def test_a_long_address_does_not_hide_the_margin():
     text = "The report, which is long, was put up at\nhttps://example.org/" + "a" * 90
     text += "\nand was then read out in full to the Lord\nMayor."

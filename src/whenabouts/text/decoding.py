@@ -39,12 +39,28 @@ def decode(data: bytes, name: str) -> str:
     """The text of a file in UTF-8, UTF-16 or Windows-1252, with its line ends untouched."""
     refuse_known_formats(data, name)
     for encoding in _encodings(data):
+        if encoding == "cp1252":
+            _refuse_damaged_utf8(data, name)
         with suppress(UnicodeDecodeError):
             text = data.decode(encoding)
             # Almost any bytes decode in the other encodings, so there the result has to look like text.
             if "\0" not in text and (encoding == "utf-8-sig" or _is_legible(text)):
                 return text
+    if 0 < data.count(0) <= len(data) // 100 and _is_legible(
+        data[:10_000].replace(b"\0", b"").decode("latin-1")
+    ):
+        line = data.count(b"\n", 0, data.index(0)) + 1
+        raise InputError(f"{name} has a NUL byte on line {line}, as only a binary file should. Remove it.")
     raise InputError(f"{name} is a binary file, or text in an unknown encoding. Save it as UTF-8 text.")
+
+
+def _refuse_damaged_utf8(data: bytes, name: str) -> None:
+    """One bad byte must not turn every other accent and quote of a UTF-8 file into Windows-1252's garble."""
+    text = data.decode(errors="replace")
+    bad = text.count("\ufffd")
+    if 0 < bad < len(text) - len(text.encode("ascii", "ignore")) - bad:
+        line = text.count("\n", 0, text.index("\ufffd")) + 1
+        raise InputError(f"{name} is UTF-8 but for damaged bytes, the first on line {line}. Mend them.")
 
 
 def _is_legible(text: str) -> bool:

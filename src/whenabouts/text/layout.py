@@ -8,7 +8,10 @@ from itertools import pairwise
 WRAP, LINE, ITEM, PARAGRAPH = " ", "\n", "\n\t", "\n\n"
 #: Soft hyphens, zero-width spaces and byte-order marks.
 INVISIBLE = "\u00ad\u200b\u2060\ufeff"
+#: What colours a log that was saved from a terminal.
+COLOUR_CODE = r"\x1b\[[0-9;]{0,30}[mK]"
 
+_COLOUR_CODE = re.compile(COLOUR_CODE)
 _VISIBLE = rf"[^\s{INVISIBLE}]"
 _LINE = re.compile(rf"{_VISIBLE}(?:[^\r\n\f\u2028\u2029]*{_VISIBLE})?")
 _NEWLINE = re.compile(r"\r{0,2}\n|[\r\f\u2028]")
@@ -46,7 +49,7 @@ def line_breaks(text: str) -> dict[int, str]:
     after_stops = []
     for lines in _paragraphs(text):
         kinds[lines[0].start()] = PARAGRAPH
-        judged = _judge([line[0] for line in lines])
+        judged = _judge([_COLOUR_CODE.sub("", line[0]).strip() or line[0] for line in lines])
         for (line, following), kind in zip(pairwise(lines), judged, strict=True):
             kinds[following.start()] = kind
             if kind == WRAP and _has_stop(line[0]):

@@ -8,13 +8,13 @@ from array import array
 from bisect import bisect_left, bisect_right
 
 from whenabouts.doc import Span
-from whenabouts.text.layout import INVISIBLE, WRAP, line_breaks
-from whenabouts.text.words import ACCENTED, HYPHEN_WRAP, STRAIGHT, respelt
+from whenabouts.text.layout import INVISIBLE, PARAGRAPH, WRAP, line_breaks
+from whenabouts.text.words import HYPHEN_WRAP, RESPELT, respelt
 
-_IRREGULAR = re.compile(
-    rf"(?P<gap>(?! [^\s{INVISIBLE}])[\s{INVISIBLE}]+|\A )|{'|'.join(STRAIGHT)}|{ACCENTED}"
-)
+_IRREGULAR = re.compile(rf"(?P<gap>(?! [^\s{INVISIBLE}])[\s{INVISIBLE}]+|\A )|{RESPELT}")
 _HYPHEN_WRAP = re.compile(HYPHEN_WRAP)
+# A gap wider than any page ends a paragraph, which also bounds the white space within a sentence.
+_WIDEST_GAP = 300
 
 
 class Tidy:
@@ -31,6 +31,8 @@ class Tidy:
                 replacement = respelt(match[0])
             elif start == 0 or end == len(original) or not match[0].strip(INVISIBLE):
                 replacement = ""
+            elif end - start > _WIDEST_GAP:
+                replacement = PARAGRAPH
             else:
                 replacement = breaks.get(end, " ")
                 if replacement == WRAP and _HYPHEN_WRAP.match(original, start):

@@ -5,21 +5,19 @@ import unicodedata
 from collections.abc import Iterable
 
 from whenabouts.doc import Span
-from whenabouts.text.layout import INVISIBLE
+from whenabouts.text.layout import COLOUR_CODE, INVISIBLE
 
 #: Typographic marks, and what they are typed as.
 STRAIGHT = {"``": '"', "''": '"', "“": '"', "”": '"', "„": '"', "‘": "'", "’": "'", "‐": "-", "‑": "-"}
-#: A letter and its accents as separate code points.
-ACCENTED = r"[A-Za-z][\u0300-\u036f]{1,3}"
+#: Those marks, colour codes, and a letter with its accents as separate code points.
+RESPELT = "|".join([*STRAIGHT, COLOUR_CODE, r"[A-Za-z][\u0300-\u036f]{1,3}"])
 #: The line break in "on-/call", but not that in "pre-/and post-war".
 HYPHEN_WRAP = r"(?<=\w[-‐‑])[^\S\r\n]*+(?:\r?\n|\r)[^\S\r\n]*+(?=\w)(?!(?:and|or|to)\s)"
 
 _LETTERS = r"[\w\u0300-\u036f\u00ad]+"
-_WORD = re.compile(rf"{_LETTERS}(?:[-‐‑](?:{HYPHEN_WRAP})?{_LETTERS})*(?:['’]t\b)?")
+_WORD = re.compile(rf"{COLOUR_CODE}|{_LETTERS}(?:[-‐‑](?:{HYPHEN_WRAP})?{_LETTERS})*(?:['’]t\b)?")
 _CLITIC = re.compile(r"(?<=\w['’])(?:s|d|m|re|ve|ll)\b", re.IGNORECASE)
-_IRREGULAR = re.compile(
-    rf"(?P<unseen>{HYPHEN_WRAP}|[{INVISIBLE}])|(?P<space>\s{{2,}}|[^\S ])|{'|'.join(STRAIGHT)}|{ACCENTED}"
-)
+_IRREGULAR = re.compile(rf"(?P<unseen>{HYPHEN_WRAP}|[{INVISIBLE}])|(?P<space>\s{{2,}}|[^\S ])|{RESPELT}")
 
 
 def find_words(text: str, within: Span) -> list[Span]:
@@ -27,7 +25,7 @@ def find_words(text: str, within: Span) -> list[Span]:
     return [
         word.span()
         for word in _WORD.finditer(text, *within)
-        if any(map(str.isalpha, word[0])) and not _CLITIC.match(text, word.start())
+        if word[0][0] != "\x1b" and any(map(str.isalpha, word[0])) and not _CLITIC.match(text, word.start())
     ]
 
 
@@ -46,7 +44,9 @@ def plain(text: str) -> tuple[str, list[int]]:
 
 
 def respelt(irregular: str) -> str:
-    """The usual spelling of one of the `STRAIGHT` marks, or of an `ACCENTED` letter."""
+    """The usual spelling of what `RESPELT` matched."""
+    if irregular.startswith("\x1b"):
+        return ""
     return STRAIGHT.get(irregular) or unicodedata.normalize("NFC", irregular)
 
 
