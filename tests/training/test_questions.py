@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -152,6 +153,18 @@ def test_a_question_that_cannot_be_answered_gets_a_warning(nlp, question, reason
     assert reason in refused.warning
     assert refused.events == ()
     assert words(answered) == ["paid", "left"]
+
+
+def test_a_long_text_is_answered_through_its_timeline(nlp):
+    days = ["Ann paid", "Bob called", "Cy called", "Dee ate", "Eve called", "Max called", "Bob ran"]
+    text = " ".join(f"{clause} on {day} March 2024." for day, clause in enumerate(days, 1))
+    verbs = [match.span() for match in re.finditer("paid|called|ate|ran", text)]
+    doc = nlp(text, events=verbs, questions=[f"What happened {way} Dee ate?" for way in ("before", "after")])
+    dated = {event.id for event in doc.events if event.when.earliest and event.status.label == "finished"}
+    before, after = ({m.event for m in answer if m.source == "timeline"} for answer in doc.answers)
+    assert [answer.about for answer in doc.answers] == [("e4",), ("e4",)]
+    assert (before, after) == ({"e1", "e2"} & dated, {"e6", "e7"} & dated)
+    assert before
 
 
 def test_when_is_answered_by_the_event_itself(nlp):

@@ -55,3 +55,10 @@ def bootstrap(
     ]
     low, high = np.percentile(scores, [2.5, 97.5])
     return float(low), float(high)
+
+
+def paired_bootstrap(
+    ours: np.ndarray, theirs: np.ndarray, score: Callable[[np.ndarray], float]
+) -> tuple[float, float]:
+    """The interval of our score less theirs, from the counts of two systems on the same units."""
+    return bootstrap(np.stack([ours, theirs], axis=1), lambda both: score(both[0]) - score(both[1]))

@@ -15,12 +15,15 @@ from whenabouts.evaluation.metrics import f1, order_counts, percentage, precisio
 from whenabouts.evaluation.report import Score, score
 from whenabouts.evaluation.time_scores import MEASURES, count_times, pair_times
 from whenabouts.pipeline import Pipeline
-from whenabouts.text.words import find_words
+from whenabouts.text.words import find_words, overlaps
 from whenabouts.timeline import arrange
 
 
-def matres(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
-    """The order of given events. A pair that is too far apart for `relations` is put to `Doc.relation`."""
+def matres_counts(nlp: Pipeline, data: Path, held_out: bool) -> tuple[list[np.ndarray], ...]:
+    """Each document's counts: of the output, of the model's own labels, and of always saying "before".
+
+    A pair that is too far apart for `relations` is put to `Doc.relation`.
+    """
     final, raw, trivial = [], [], []
     for gold in _timeml(data, held_out):
         predicted = nlp.predict(gold.text, date=gold.date, events=gold.events)
@@ -35,6 +38,12 @@ def matres(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
         ]
         raw.append(order_counts(labels, unarranged))
         trivial.append(order_counts(labels, ["before"] * len(labels)))
+    return final, raw, trivial
+
+
+def matres(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
+    """The order of given events."""
+    final, raw, trivial = matres_counts(nlp, data, held_out)
     baseline = "always before", trivial
     return [
         score("MATRES F1", f1, final, baseline, published="" if held_out else "80.1, RoBERTa-large"),
@@ -136,7 +145,7 @@ def _relations(doc: Doc) -> dict[Pair, Relation]:
 
 def _event_counts(gold: Annotated, found: Sequence[Span]) -> np.ndarray:
     def sure(spans: Sequence[Span]) -> list[Span]:
-        return [span for span in spans if not any(start <= span[0] < end for start, end in gold.unsure)]
+        return [span for span in spans if not overlaps(span, gold.unsure)]
 
     return set_counts(sure(gold.events), sure(found))
 

@@ -3,6 +3,7 @@
 Each scores every tower whose name starts with its own, so that one model can hold a comparison.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,7 +15,10 @@ from whenabouts.corpora.splits import is_held_out
 from whenabouts.errors import DataError, ModelError
 from whenabouts.evaluation.metrics import percentage
 from whenabouts.evaluation.report import Score, score
+from whenabouts.model.candidates import judge_candidates
 from whenabouts.model.classify import CONTEXT, classify, encode_answer, encode_spans
+from whenabouts.model.heads import MARKS_HEAD
+from whenabouts.model.runtime import Runtime
 from whenabouts.pipeline import Pipeline
 
 _CONSTANTS = {"always no": False, "always yes": True}
@@ -64,15 +68,13 @@ def mctaco(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
     candidates = read_candidates(data, "dev" if held_out else "test")
     candidates = [c for c in candidates if not held_out or is_held_out(c.sentence)]
     _check_some(len(candidates))
-    runtime = nlp.runtime
+    kinds = defaultdict(list)
+    for name in towers:
+        spec = nlp.runtime.folder.tower(name)
+        kinds[bool(spec.settings.get(CONTEXT)), MARKS_HEAD in spec.heads].append(name)
     answers: dict[str, np.ndarray] = {}
-    for context in (False, True):
-        if alike := [name for name in towers if bool(runtime.tower(name).settings.get(CONTEXT)) == context]:
-            sequences = (
-                encode_answer(runtime.tokenizer, c.sentence if context else "", c.question, c.answer)
-                for c in candidates
-            )
-            answers |= classify(runtime, alike, sequences)
+    for (context, shared), alike in kinds.items():
+        answers |= _plausible(nlp.runtime, alike, candidates, context=context, shared=shared)
 
     scores = []
     attributes = [index for index, c in enumerate(candidates) if c.category in ATTRIBUTES]
@@ -87,6 +89,25 @@ def mctaco(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
                 title = f"MC-TACO {measure}, {part}, {name}"
                 scores.append(score(title, percentage, counts, baseline, published=published))
     return scores
+
+
+def _plausible(
+    runtime: Runtime, towers: Sequence[str], candidates: Sequence[Candidate], *, context: bool, shared: bool
+) -> dict[str, np.ndarray]:
+    """What towers that read alike say of each candidate."""
+    if not shared:
+        sequences = (
+            encode_answer(runtime.tokenizer, c.sentence * context, c.question, c.answer) for c in candidates
+        )
+        return classify(runtime, towers, sequences)
+    answers = {name: np.zeros(len(candidates), dtype=bool) for name in towers}
+    for group in questions(candidates):
+        first, offered = candidates[group[0]], [candidates[index].answer for index in group]
+        for name, said in judge_candidates(
+            runtime, towers, first.sentence * context, first.question, offered
+        ).items():
+            answers[name][group] = said
+    return answers
 
 
 def _towers(nlp: Pipeline, benchmark: str) -> list[str]:

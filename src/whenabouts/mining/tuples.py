@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from dataclasses import MISSING, dataclass, fields
 from pathlib import Path
 
+from whenabouts.doc import Span
 from whenabouts.errors import DataError, unknown
 from whenabouts.scales import DIMENSIONS
 from whenabouts.text.decoding import read_lines
 
 FORMAT = 1
-
-Span = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)

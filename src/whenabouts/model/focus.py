@@ -60,7 +60,9 @@ class Concordance:
 
     def anchor(self, query: Query, events: Sequence[Event]) -> Event | None:
         """The one of `events` that the question names: by its own word, or else by the words around it."""
-        said = query.text.lower().split()
+        said = {
+            query.text[start:end].lower() for start, end in content_words(query.text, (0, len(query.text)))
+        }
 
         def fit(event: Event) -> float:
             return named(query, event) + self.nearby(query, event) + 0.1 * (event.text.lower() in said)

@@ -1,6 +1,8 @@
 """Fine-tuning one yes-or-no head, on TimeBank's durations or on MC-TACO: SLEER's two downstream tasks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
@@ -10,8 +12,11 @@ from whenabouts.corpora import mctaco, tacolm
 from whenabouts.errors import RecipeError
 from whenabouts.evaluation.metrics import percentage
 from whenabouts.evaluation.transfer import question_counts
+from whenabouts.model.candidates import MARKS, encode_candidates
 from whenabouts.model.classify import CONTEXT, HEAD, LABELS, Encoded, encode_answer, encode_spans
 from whenabouts.model.folder import HeadSpec, Strict
+from whenabouts.model.heads import MARKS_HEAD
+from whenabouts.model.tokens import Tokenizer
 from whenabouts.training.examples import Batch, Example, Targets
 from whenabouts.training.losses import soft_cross_entropy
 from whenabouts.training.recipe import Recipe, Source
@@ -29,6 +34,8 @@ class McTacoOptions(Strict):
     tower: str = Field("mctaco", pattern=r"^mctaco[a-z0-9_-]*$")
     #: Whether the sentence is read before its question. It is more than half of the tokens.
     context: bool = True
+    #: "joint" is the paper's: each answer is read with its question. "shared" reads the question once.
+    reading: Literal["joint", "shared"] = "joint"
 
 
 class _YesOrNo(Task):
@@ -63,26 +70,38 @@ class TimeBank(_YesOrNo):
 class McTaco(_YesOrNo):
     """Whether one answer is plausible, from its vector and its question's. The category is not seen."""
 
-    heads = {HEAD: HeadSpec(kind="pair", labels=LABELS, width=256)}  # noqa: RUF012
-
     def __init__(self, recipe: Recipe) -> None:
         options = read_options(recipe, McTacoOptions)
         self.tower, self._context = options.tower, options.context
+        heads = {HEAD: HeadSpec(kind="pair", labels=LABELS, width=256)}
+        if options.reading == "shared":
+            heads[MARKS_HEAD] = HeadSpec(kind="marks", labels=MARKS, width=0)
+        self.heads = heads
         # In the order of the held-out examples, for `judge` to group by question.
         self._held_out: list[mctaco.Candidate] = []
 
     def examples(self, source: Source, reading: Reading) -> _Sides:
         _check_corpus(source, "mctaco")
         sides: _Sides = [], []
-        for c in mctaco.read_candidates(reading.data, "dev"):
-            if reading.uses(source, c.sentence):
-                context = c.sentence if self._context else ""
-                encoded = encode_answer(reading.tokenizer, context, c.question, c.answer)
-                held = reading.holds_out(c.sentence)
-                sides[held].append(_example(encoded, [c.plausible], source.weight))
-                if held and source.select:
-                    self._held_out.append(c)
+        candidates = mctaco.read_candidates(reading.data, "dev")
+        for indices in mctaco.questions(candidates):
+            group = [candidates[index] for index in indices]
+            if reading.uses(source, group[0].sentence):
+                held = reading.holds_out(group[0].sentence)
+                sides[held].extend(self._examples(group, reading.tokenizer, source.weight))
+                self._held_out += group if held and source.select else []
         return sides
+
+    def _examples(
+        self, group: Sequence[mctaco.Candidate], tokenizer: Tokenizer, weight: float
+    ) -> Iterator[Example]:
+        context, question = group[0].sentence if self._context else "", group[0].question
+        if MARKS_HEAD in self.heads:
+            encoded, branches = encode_candidates(tokenizer, context, question, [c.answer for c in group])
+            yield replace(_example(encoded, [c.plausible for c in group], weight), branches=branches)
+        else:
+            for c in group:
+                yield _example(encode_answer(tokenizer, context, question, c.answer), [c.plausible], weight)
 
     def judge(self, predictions: Predictions) -> Verdict:
         said = predictions[HEAD][0].argmax(axis=1) == LABELS.index("yes")

@@ -34,7 +34,7 @@ _HEADS = {
 
 
 class Options(Strict):
-    """The weight of each term of the loss."""
+    """The weight of each term of the loss. At 0 its labels are left out."""
 
     events: float = 2.0
     status: float = 0.5
@@ -68,12 +68,12 @@ class Narrative(Task):
             for pair, label in document.relations.items():
                 labels.add("order", pair, [label])
             for pair, label in document.directions.items():
-                if pair not in document.relations:
+                if self._options.directions and pair not in document.relations:
                     labels.add("order", pair, [label], ["before", "after"], self._options.directions)
             for pair, label in document.containments.items():
                 labels.add("containment", pair, [label])
             read_to = window.span[1]
-            if example := labels.example():
+            if example := labels.example([head for head in _HEADS if self._weight(head)]):
                 yield example
 
     def loss(self, logits: Mapping[str, Tensor], part: Batch, whole: Batch) -> Tensor:
@@ -88,7 +88,6 @@ class Narrative(Task):
         return getattr(self._options, "events" if head in EVENT_HEADS else head)
 
     def judge(self, predictions: Predictions) -> Verdict:
-        predictions = {head: predicted for head, predicted in predictions.items() if self._weight(head)}
         figures, settings = _judge_events(predictions)
         score = float(np.mean(list(figures.values()))) if figures else 0.0
         if "order" in predictions:
@@ -188,10 +187,10 @@ class _Labels:
                 for event in near:
                     self.add("anchor", (event, time), [_NO_YES[(event, time) in document.anchors]])
 
-    def example(self) -> Example | None:
+    def example(self, heads: Collection[str]) -> Example | None:
         targets = {}
-        for head, items in self._items.items():
-            spans, wanted, among, weights = zip(*items, strict=True)
+        for head in filter(heads.__contains__, self._items):
+            spans, wanted, among, weights = zip(*self._items[head], strict=True)
             targets[head] = Targets(
                 np.array(spans), np.array(wanted, np.float32), np.array(among), np.array(weights, np.float32)
             )
