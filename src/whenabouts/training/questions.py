@@ -1,5 +1,6 @@
 """Dong et al. (2022): answering temporal questions, helped by part of speech and question constraints."""
 
+import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
@@ -11,7 +12,6 @@ from pydantic import Field
 from torch import Tensor
 
 from whenabouts.corpora import torque
-from whenabouts.corpora.splits import falls_within
 from whenabouts.errors import RecipeError
 from whenabouts.evaluation.torque import answer_scores
 from whenabouts.model.folder import HeadSpec, Strict
@@ -81,7 +81,7 @@ class Questions(Task):
         sides: tuple[list[Example], list[Example]] = [], []
         for passage, example, asked in self._read(source, reading):
             held = reading.holds_out(passage.document)
-            if held or falls_within(passage.document, self._options.ratio, "ratio"):
+            if held or random.Random(passage.document).random() < self._options.ratio:
                 targets = {head: items for head, items in example.targets.items() if head in self.heads}
                 sides[held].append(replace(example, targets=targets))
                 self._held_out += asked if held and source.select else []
