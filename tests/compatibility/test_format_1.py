@@ -102,3 +102,11 @@ def test_mined_tuples():
     assert tuples[-1] == MinedTuple(
         sentence, (4, 8), "hierarchy", "while", sentence, "while", "diary", 7, (9, 14), (18, 24)
     )
+
+
+def test_a_saved_spacy_component():
+    from whenabouts.integrations.spacy_component import Settings, Whenabouts
+
+    written = json.loads((FILES / "spacy/component.json").read_bytes())
+    settings = Whenabouts(Settings()).from_disk(FILES / "spacy").settings
+    assert as_in(written, {"format": 1, **settings.model_dump()}) == written
