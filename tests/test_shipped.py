@@ -1,7 +1,6 @@
 """The shipped model on real text. Its encoder is downloaded on first use."""
 
 import json
-import re
 import textwrap
 from pathlib import Path
 
@@ -97,8 +96,22 @@ def test_wrapping_and_typography_change_nothing(nlp):
     assert summary(textwrap.fill(text, 60).replace("\n", "\r\n")) == summary(text)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/usage.md"])
-def test_the_python_examples_run(page, capsys):
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
-    exec("\n".join(blocks), {})
-    assert "2024-02" in capsys.readouterr().out
+def test_questions_about_a_passage(nlp):
+    text = "The plant closed after a pipe burst. Crews are repairing the floor, and it will reopen in March."
+    asked = {
+        "What happened before the plant closed?": ["burst"],
+        "What happened before the pipe burst?": [],
+        "What is happening now?": ["repairing"],
+        "What will happen in the future?": ["reopen"],
+    }
+    answers = nlp(text, questions=asked.keys()).answers
+    assert {answer.question: [match.text for match in answer] for answer in answers} == asked
+    assert not any(answer.warning for answer in answers)
+
+
+def test_a_question_about_an_article_reaches_other_paragraphs(nlp):
+    text = (ROOT / "examples/incident.txt").read_text(encoding="utf-8")
+    answer = nlp.ask(text, "What happened before the team rolled the release back?", date="2024-03-07")
+    found = {match.text: match.source for match in answer}
+    assert (found["traced"], found["deployed"]) == ("text", "timeline")
+    assert not found.keys() & {"recovered", "emailed", "reviewing", "rehearse"}

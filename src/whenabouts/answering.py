@@ -10,7 +10,7 @@ from whenabouts.model.focus import Concordance, named
 from whenabouts.model.heads import rounded
 from whenabouts.model.questions import Findings, QuestionReader
 from whenabouts.model.runtime import Runtime
-from whenabouts.text.queries import Query, read_query
+from whenabouts.text.queries import LIGHT, Query, read_query
 
 _NOT_TEMPORAL = (
     'This does not ask which events happen when. Ask, for instance, "What happened before X?", '
@@ -79,17 +79,17 @@ class Inquiry:
         return None if self._words.knows(query) else _ABSENT
 
     def _dated(self, query: Query, doc: Doc) -> Answer:
-        """ "When did it happen?" is answered by the event itself, which carries its dates."""
-        focus = self._words.focus(query)
-        mentions = (
-            self._words.anchor(query, [e for e in doc.events if e.sentence == sentence and named(query, e)])
-            for sentence in focus
-        )
-        found = [event for event in mentions if event]
-        if not found:
+        """A question of "when" is answered by the event itself, which carries its dates."""
+        focus, fits = self._words.focus(query), {}
+        for event in doc.events:
+            if event.sentence in focus and (weight := named(query, event)):
+                nearby = self._words.nearby(query, event)
+                # In "the crossings stopped", the date that is asked for belongs to the verb.
+                fits[event.id] = nearby + (2 if weight == LIGHT and nearby > 0.5 else weight)
+        if not fits:
             return Answer(question=query.text, warning=_ABSENT)
-        fits = {event.id: named(query, event) + self._words.nearby(query, event) for event in found}
-        best = {event.id: event.probability for event in found if fits[event.id] == max(fits.values())}
+        highest = max(fits.values())
+        best = {event.id: event.probability for event in doc.events if fits.get(event.id) == highest}
         return _listed(query, doc, {}, best, list(best))
 
 

@@ -169,6 +169,8 @@ def test_a_long_text_is_answered_through_its_timeline(nlp):
 
 def test_when_is_answered_by_the_event_itself(nlp):
     assert words(nlp.ask("Ann paid after Bob left.", "When did Bob leave?")) == ["left"]
+    spans = [(0, 5), (6, 13)]
+    assert words(nlp.ask("Talks stopped.", "When did the talks stop?", events=spans)) == ["stopped"]
 
 
 def test_an_empty_text_answers_nothing(nlp):
