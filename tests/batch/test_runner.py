@@ -45,7 +45,15 @@ def start(corpus):
         command = [sys.executable, SCRIPT, "batch", corpus, *options]
         environment = os.environ | {"STOP": stop, "OMP_NUM_THREADS": "1"}
         started.append(
-            subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True, process_group=0)
+            subprocess.Popen(
+                command,
+                env=environment,
+                stderr=subprocess.PIPE,
+                text=True,
+                process_group=0,
+                # A shell that runs the tests in the background hands down an ignored SIGINT.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            )
         )
         return started[-1]
 

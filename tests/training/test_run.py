@@ -14,6 +14,7 @@ import whenabouts
 from whenabouts.errors import DataError, ModelError, RecipeError
 from whenabouts.model.folder import AdapterSpec, open_model
 from whenabouts.model.runtime import Runtime, Tower
+from whenabouts.training.examples import Example
 from whenabouts.training.loop import Loop
 from whenabouts.training.network import Network
 from whenabouts.training.run import train
@@ -32,7 +33,11 @@ def test_packed_sequences_match_transformers_in_torch_and_in_onnx(make_encoder, 
     reference = AutoModel.from_pretrained(folder).eval()
     with torch.no_grad():
         expected = torch.cat([reference(torch.tensor(ids)[None]).last_hidden_state[0] for ids in sequences])
-        packed = Network(folder, 3, AdapterSpec(kind="none"), {}, 0.1).eval().trunk(sequences)
+        packed = (
+            Network(folder, 3, AdapterSpec(kind="none"), {}, 0.1)
+            .eval()
+            .trunk([Example(ids, np.zeros((0, 2)), {}) for ids in sequences])
+        )
     np.testing.assert_allclose(packed, expected, atol=1e-4)
     np.testing.assert_allclose(
         Runtime(open_model(tmp_path / "model")).read(sequences)["hidden"], expected, atol=1e-4

@@ -49,7 +49,7 @@ def data_sets() -> Mapping[str, DataSet]:
 
 def choose(names: Iterable[str]) -> list[DataSet]:
     """The sets that go by `names`, each once. "all" names every one."""
-    sets, chosen = data_sets(), {}
+    sets, chosen: dict[str, DataSet] = data_sets(), {}
     for name in names:
         found = {key: one for key, one in sets.items() if name.lower() in (ALL, key, *one.aliases)}
         if not found:
