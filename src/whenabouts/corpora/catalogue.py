@@ -49,7 +49,8 @@ def data_sets() -> Mapping[str, DataSet]:
 
 def choose(names: Iterable[str]) -> list[DataSet]:
     """The sets that go by `names`, each once. "all" names every one."""
-    sets, chosen: dict[str, DataSet] = data_sets(), {}
+    sets = data_sets()
+    chosen: dict[str, DataSet] = {}
     for name in names:
         found = {key: one for key, one in sets.items() if name.lower() in (ALL, key, *one.aliases)}
         if not found:
