@@ -6,8 +6,8 @@ import numpy as np
 
 from whenabouts.mining.labels import guess, length_in_seconds
 from whenabouts.model.branches import Branch
-from whenabouts.model.classify import HEAD, Encoded, encode_spans
-from whenabouts.model.heads import log_odds, span_vectors
+from whenabouts.model.classify import HEAD, Encoded, encode_spans, says_yes
+from whenabouts.model.heads import span_vectors
 from whenabouts.model.runtime import Runtime
 from whenabouts.model.tokens import Tokenizer
 from whenabouts.scales import UNITS, nearest_unit
@@ -40,7 +40,8 @@ def judge_candidates(
     stem, said = runtime.read_stem(encoded.ids), {}
     for name in towers:
         vectors = span_vectors(np.concatenate(runtime.branch_states(name, stem, branches)), encoded.rows)
-        said[name] = log_odds(runtime.tower(name).heads.pairs(HEAD, vectors, encoded.rows, encoded.items)) > 0
+        tower = runtime.tower(name)
+        said[name] = says_yes(tower, tower.heads.pairs(HEAD, vectors, encoded.rows, encoded.items))
     return said
 
 

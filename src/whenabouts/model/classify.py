@@ -7,8 +7,8 @@ import numpy as np
 
 from whenabouts.doc import Span
 from whenabouts.errors import InputError
-from whenabouts.model.heads import span_vectors
-from whenabouts.model.runtime import PACKED_TOKENS, Feed, Runtime
+from whenabouts.model.heads import log_odds, span_vectors
+from whenabouts.model.runtime import PACKED_TOKENS, Feed, Runtime, Tower
 from whenabouts.model.tokens import Tokenizer
 from whenabouts.text.windows import pack
 
@@ -16,6 +16,8 @@ HEAD = "answer"
 LABELS = ("no", "yes")
 #: The setting that says whether a tower was trained with the sentence before each question.
 CONTEXT = "context"
+#: The setting that is added to the log-odds of "yes".
+BIAS = "bias"
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,10 @@ def packed(runtime: Runtime, sequences: Iterable[Encoded]) -> Iterator[tuple[Fee
         yield runtime.read([sequence.ids for sequence in group]), joined
 
 
+def says_yes(tower: Tower, logits: np.ndarray) -> np.ndarray:
+    return log_odds(logits) + tower.settings.get(BIAS, 0.0) > 0
+
+
 def classify(runtime: Runtime, towers: Sequence[str], sequences: Iterable[Encoded]) -> dict[str, np.ndarray]:
     """For each tower, whether it says yes to each item. The trunk runs once for all of them."""
     answers: dict[str, list[bool]] = {name: [] for name in towers}
@@ -75,5 +81,5 @@ def classify(runtime: Runtime, towers: Sequence[str], sequences: Iterable[Encode
                 logits = tower.heads.spans(HEAD, vectors[joined.items[:, 0]])
             else:
                 logits = tower.heads.pairs(HEAD, vectors, joined.rows, joined.items)
-            answers[name] += (logits.argmax(axis=1) == LABELS.index("yes")).tolist()
+            answers[name] += says_yes(tower, logits).tolist()
     return {name: np.array(said, dtype=bool) for name, said in answers.items()}

@@ -13,9 +13,9 @@ from whenabouts.errors import RecipeError
 from whenabouts.evaluation.metrics import percentage
 from whenabouts.evaluation.transfer import question_counts
 from whenabouts.model.candidates import MARKS, encode_candidates
-from whenabouts.model.classify import CONTEXT, HEAD, LABELS, Encoded, encode_answer, encode_spans
+from whenabouts.model.classify import BIAS, CONTEXT, HEAD, LABELS, Encoded, encode_answer, encode_spans
 from whenabouts.model.folder import HeadSpec, Strict
-from whenabouts.model.heads import MARKS_HEAD
+from whenabouts.model.heads import MARKS_HEAD, log_odds
 from whenabouts.model.tokens import Tokenizer
 from whenabouts.training.examples import Batch, Example, Targets
 from whenabouts.training.losses import soft_cross_entropy
@@ -104,10 +104,15 @@ class McTaco(_YesOrNo):
                 yield _example(encode_answer(tokenizer, context, question, c.answer), [c.plausible], weight)
 
     def judge(self, predictions: Predictions) -> Verdict:
-        said = predictions[HEAD][0].argmax(axis=1) == LABELS.index("yes")
-        counts = question_counts(self._held_out, said)
-        figures = {measure: percentage(rows.sum(axis=0)) for measure, rows in counts.items()}
-        return Verdict(figures["EM"] + figures["F1"], figures, {CONTEXT: float(self._context)})
+        """Scores are by question, so the best threshold need not be even odds: it is fitted here."""
+        odds = log_odds(predictions[HEAD][0])
+
+        def verdict(bias: float) -> Verdict:
+            counts = question_counts(self._held_out, odds + bias > 0)
+            figures = {measure: percentage(rows.sum(axis=0)) for measure, rows in counts.items()}
+            return Verdict(sum(figures.values()), figures, {CONTEXT: float(self._context), BIAS: bias})
+
+        return max(map(verdict, (0.0, 0.4, -0.4, 0.8)), key=lambda each: each.score)
 
 
 def _check_corpus(source: Source, name: str) -> None:
