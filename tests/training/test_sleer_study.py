@@ -153,6 +153,13 @@ def test_udst_counts_judgements_and_broken_rules(runs, data, tmp_path):
     assert not any("agree" in measure for measure in figures("udst", runs / "sleer", data))
 
 
+def test_mctaco_learns_with_its_answers_as_branches(runs, data, tmp_path):
+    changes = [f"start.model={runs / 'sleer'}", f"output={tmp_path / 'out'}", "options.reading=shared"]
+    changes += ["training.learning_rate=0.01", "training.head_learning_rate=0.01", "training.batch_tokens=96"]
+    train(read_recipe(ROOT / "recipes/transfer/3-mctaco-sleer.toml", changes), data=data)
+    assert {score.value for score in figures("mctaco", tmp_path / "out", data).values()} == {100}
+
+
 def test_the_transfer_recipes_end_in_one_model(runs, data):
     towers = open_model(runs / "transfer").config.towers
     assert list(towers) == ["commonsense", "timebank-sleer", "timebank-plain", "mctaco-sleer", "mctaco-plain"]

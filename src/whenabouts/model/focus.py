@@ -1,6 +1,7 @@
 """Finding, by its words, the sentences and the event that a question names."""
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -12,6 +13,8 @@ from whenabouts.text.roots import root
 _MENTIONS = 5
 # A text this short is a passage like TORQUE's, and is read whole.
 _SHORT = 3
+# Words further from an event count for next to nothing, and a sentence may be as long as the text.
+_REACH = 60
 
 
 class Concordance:
@@ -49,9 +52,10 @@ class Concordance:
     def nearby(self, query: Query, event: Event) -> float:
         """How much of the question stands around an event, the nearer the more: from 0 to 1."""
         words = self._words[event.sentence]
-        place = sum(start < event.start for start, _ in words)
+        place = bisect_left(words, (event.start,))
+        first = max(place - _REACH, 0)
         closeness = dict.fromkeys(query.names, 0.0)
-        for index, (start, key) in enumerate(words):
+        for index, (start, key) in enumerate(words[first : place + _REACH], first):
             if key in closeness and start != event.start:
                 steps = place - index if index < place else index - place + (not is_content(event.text))
                 closeness[key] = max(closeness[key], 0.75 ** (steps - 1))
