@@ -2,11 +2,14 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 Model = Annotated[str, typer.Option("--model", "-m", help="A shipped model, a model folder or a hub id.")]
+Device = Annotated[
+    Literal["cpu", "cuda"], typer.Option(help="Where the model runs; cuda needs onnxruntime-gpu.")
+]
 Date = Annotated[str | None, typer.Option(help="When the text was written: 2024-02-12 or 2024-02-12T09:30.")]
 DayFirst = Annotated[
     bool | None,
