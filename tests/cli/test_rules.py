@@ -1,5 +1,8 @@
 """`whenabouts rules check` and `whenabouts rules show`."""
 
+from pathlib import Path
+
+import pytest
 from typer.testing import CliRunner
 
 from whenabouts.cli.rules import app
@@ -48,6 +51,22 @@ def test_show_prints_a_rule_file():
         "# If it lasts minutes, it happens at most once a minute.\nd_f 0.1: DUR(e, minute)"
     )
     assert [str(rule) for rule in parse_rules(worded)] == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "size"), [("order", "17 rules in 4 families"), ("answers", "1 rule in 1 family")]
+)
+def test_the_other_shipped_files(name, size, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path(name).mkdir()
+    assert run("check", name).stderr == f"{size}, 0 problems.\n"
+    Path("copy").write_text(run("show", name, "--english").stdout)
+    assert run("show", "copy", "--signature", name).stdout == run("show", name).stdout != ""
+
+    Path(name).rmdir()
+    Path(name).write_text("mine: DUR(e, day) -> BND(e, day)")
+    assert run("show", name).stdout.startswith("mine")
+    assert run("check", name, "--signature", name).stderr == f"{size}, 0 problems.\n"
 
 
 def test_a_missing_argument_is_a_usage_error():

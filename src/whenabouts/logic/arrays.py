@@ -83,6 +83,18 @@ def split_probabilities(
     return unary, binary
 
 
+def read_pairs(pairs: Array) -> NDArray[np.intp]:
+    """`pairs`, checked on its own, where there are no probabilities to compare it with."""
+    rows = to_numpy(pairs)
+    if rows.size == 0:
+        return np.empty((0, 2), np.intp)
+    if rows.shape[1:] != (2,) or rows.dtype.kind not in "iu":
+        raise InputError(f"pairs must be an integer array [pairs, 2], not {rows.dtype} {list(rows.shape)}.")
+    if rows.min() < 0:
+        raise InputError(f"pairs holds the row {rows.min()}, but rows start at 0.")
+    return rows.astype(np.intp)
+
+
 def check_pairs(pairs: Array, unary: Mapping[str, Array], binary: Mapping[str, Array]) -> NDArray[np.intp]:
     """The rows of each pair's two events, [pairs, 2]; empty if no relation is given."""
     count = count_rows(binary)

@@ -18,6 +18,8 @@ from whenabouts.logic.signature import Predicate, Signature, find
 from whenabouts.logic.syntax import LineError, parse_line
 
 _CONNECTIVES = {"negation": "!", "all": "&", "any": "|"}
+# Among three events any two relations share one, so the join that grounds a rule is never a cross product.
+_MOST_EVENTS = 3
 
 #: A lark tree whose children are known from the grammar, which a type checker cannot read.
 Node = Any
@@ -62,16 +64,21 @@ class _Template:
 
     @staticmethod
     def _read_events(arguments: list[list[Token]]) -> tuple[str, ...]:
-        """A rule is grounded on single events or on the caller's pairs, so it can name no others."""
-        events = max(arguments, key=len)
-        if len(set(events)) < len(events):
-            raise LineError(events[1], "A relation needs two different events.")
-        for given in arguments:
-            if len(given) == 2 and given != events:
-                raise LineError(given[0], f"Every relation in this rule must be on ({', '.join(events)}).")
-            if given[0] not in events:
-                message = unknown("event", str(given[0]), events)
-                raise LineError(given[0], f"{message} A rule is about one event, or two in a relation.")
+        """A rule is grounded on single events or through the caller's pairs, so it can name no others."""
+        relations = [given for given in arguments if len(given) == 2]
+        for first, second in relations:
+            if first == second:
+                raise LineError(second, "A relation needs two different events.")
+        events = list(dict.fromkeys(event for given in relations or arguments[:1] for event in given))
+        if len(events) > _MOST_EVENTS:
+            named = ", ".join(events[:_MOST_EVENTS])
+            raise LineError(
+                events[_MOST_EVENTS], f"A rule is about three events at most, and this one has {named}."
+            )
+        for event, *_ in arguments:
+            if event not in events:
+                message = unknown("event", str(event), events)
+                raise LineError(event, f"{message} A rule is about one event, or those in its relations.")
         return tuple(map(str, events))
 
     def _scale(self, variable: Token) -> Predicate:

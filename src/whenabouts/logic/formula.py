@@ -7,8 +7,10 @@ from functools import cached_property, reduce
 from whenabouts.logic.arrays import Array
 from whenabouts.logic.tnorms import TNorm
 
-#: One softmax within a rule: a predicate, and which of the rule's events (0, 1) it is applied to.
+#: One softmax within a rule: a predicate, and which of the rule's events (0, 1, 2) it is applied to.
 Slot = tuple[str, tuple[int, ...]]
+#: Two of a rule's events, in the order in which a relation takes them.
+Link = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -69,21 +71,27 @@ def write(formula: Formula, text_of: Callable[[Atom], str], *, nested: bool = Fa
 
 @dataclass(frozen=True)
 class Rule:
-    """`body -> head`, for every event (a one-step rule) or every pair of events (a two-step rule)."""
+    """`body -> head`, for every event (a one-step rule), or every two or three that pairs link."""
 
     family: str
     weight: float
     body: Formula
     head: Formula
-    #: The names of the events: one, or two in the order of the pair.
+    #: The names of the events: one, or up to three in the order in which relations first name them.
     events: Sequence[str]
     #: The line of the file that the rule was expanded from.
     line: int
 
     @property
     def steps(self) -> int:
-        """1 for a rule about an event, 2 for a rule about a pair."""
+        """1 for a rule about an event, 2 for a rule about a pair, 3 for a rule about three events."""
         return len(self.events)
+
+    @cached_property
+    def links(self) -> tuple[Link, ...]:
+        """The ordered pairs of its events that must be among the caller's pairs. The first is (0, 1)."""
+        named = {atom.events for atom in self.atoms if len(atom.events) == 2}
+        return tuple(sorted({(0, 1), *named})) if self.steps > 1 else ()
 
     @cached_property
     def atoms(self) -> tuple[Atom, ...]:

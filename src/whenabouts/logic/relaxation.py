@@ -12,16 +12,18 @@ from numpy.typing import NDArray
 
 from whenabouts.logic.arrays import Array, constant, namespace
 from whenabouts.logic.formula import Rule, Slot, evaluate, write
+from whenabouts.logic.grounding import Rows, ground
 from whenabouts.logic.signature import Signature
 from whenabouts.logic.tnorms import TNorm
 
 
 @dataclass(frozen=True)
 class Truths:
-    """Rules of one shape, evaluated on every event or every pair."""
+    """Rules of one shape, evaluated on every grounding."""
 
     rules: Sequence[Rule]
     weights: NDArray[np.float64]  # [rules]
+    events: Rows  # [groundings, steps]
     body: Array  # [groundings, rules]
     truth: Array  # [groundings, rules]
 
@@ -37,23 +39,23 @@ class _Shape:
             for place, atom in enumerate(rule.atoms):
                 self.selectors[place, [offsets[atom.slot] + column for column in atom.columns], number] = 1
 
-    def evaluate(self, features: Array, tnorm: TNorm) -> Truths:
+    def evaluate(self, features: Array, events: Rows, tnorm: TNorm) -> Truths:
         # Rounding can carry a sum past 1, and its negation below 0.
         values = iter((features @ constant(self.selectors, features)).clip(max=1))
         body = evaluate(self.rules[0].body, lambda _: next(values), tnorm)
         head = evaluate(self.rules[0].head, lambda _: next(values), tnorm)
-        return Truths(self.rules, self.weights, body, tnorm.implication(body, head))
+        return Truths(self.rules, self.weights, events, body, tnorm.implication(body, head))
 
 
 class Relaxation:
-    """Rules with the same number of steps, compiled. There must be at least one."""
+    """Rules with the same links, and so the same groundings, compiled. There must be at least one."""
 
     def __init__(self, rules: Iterable[Rule], signature: Signature) -> None:
         by_shape: dict[tuple[str, ...], list[Rule]] = {}
         self.offsets: dict[Slot, int] = {}
         width = 0
         for rule in rules:
-            self.steps = rule.steps
+            self.links = rule.links
             shape = tuple(write(side, lambda _: "a") for side in (rule.body, rule.head))
             by_shape.setdefault(shape, []).append(rule)
             for atom in rule.atoms:
@@ -62,14 +64,15 @@ class Relaxation:
                     width += len(signature[atom.predicate].labels)
         self.shapes = [_Shape(alike, self.offsets, width) for alike in by_shape.values()]
 
-    def evaluate(
-        self, probabilities: Mapping[str, Array], pairs: NDArray[np.intp], tnorm: TNorm
-    ) -> Iterator[Truths]:
-        """The truth of every rule on every event, or for two-step rules on every pair."""
-        blocks = [
-            probabilities[name] if len(events) == self.steps else probabilities[name][pairs[:, events[0]]]
-            for name, events in self.offsets
-        ]
+    def evaluate(self, probabilities: Mapping[str, Array], pairs: Rows, tnorm: TNorm) -> Iterator[Truths]:
+        """The truth of every rule on every event, or on every tuple of events that `pairs` links."""
+        if self.links:
+            groundings = ground(self.links, pairs)
+            blocks = [probabilities[name][groundings.rows(about)] for name, about in self.offsets]
+            events = groundings.events
+        else:
+            blocks = [probabilities[name] for name, _ in self.offsets]
+            events = np.arange(len(blocks[0]))[:, None]
         features = namespace(blocks[0]).concatenate(blocks, axis=1)
         for shape in self.shapes:
-            yield shape.evaluate(features, tnorm)
+            yield shape.evaluate(features, events, tnorm)

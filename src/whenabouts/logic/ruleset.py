@@ -16,22 +16,24 @@ from whenabouts.logic.arrays import (
     check_pairs,
     constant,
     count_rows,
+    read_pairs,
     split_probabilities,
     to_numpy,
 )
 from whenabouts.logic.crisp import Problem, flaw, holds
 from whenabouts.logic.decoding import Labels, Table, linked, log_scores
 from whenabouts.logic.expansion import expand_text
-from whenabouts.logic.formula import Rule
+from whenabouts.logic.formula import Link, Rule
+from whenabouts.logic.grounding import Rows, ground
 from whenabouts.logic.relaxation import Relaxation, Truths
-from whenabouts.logic.signature import SLEER, Signature, find
+from whenabouts.logic.signature import SIGNATURES, SLEER, Signature, find
 from whenabouts.logic.tnorms import TNorm, find_tnorm
 from whenabouts.text.decoding import decode
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """A rule, applied to one event or one pair."""
+    """A rule, applied to one event, or to two or three."""
 
     family: str
     #: 1 if the probabilities obey the rule fully.
@@ -39,7 +41,7 @@ class Explanation:
     sentence: str
     #: How true the rule's body is, and so how much the rule bears on the event.
     relevance: float
-    #: The rows of the event, or of the pair's two events.
+    #: The rows of the events, in the order of `rule.events`.
     events: tuple[int, ...]
     rule: Rule
 
@@ -50,6 +52,8 @@ class RuleSet:
     `probabilities` maps a predicate to an array: [events, labels] for a unary predicate, [pairs, labels] for
     a relation. `pairs` is an integer array [pairs, 2] of rows of the unary arrays. Every method skips the
     rules that name a predicate that it was not given.
+
+    A rule about two or three events is applied wherever all the pairs that it names are rows of `pairs`.
     """
 
     def __init__(self, rules: Iterable[Rule], signature: Signature = SLEER) -> None:
@@ -94,10 +98,16 @@ class RuleSet:
             problems.append(Problem(None, str(error)))
         return problems
 
+    def groundings(self, rule: Rule, pairs: Array) -> Rows:
+        """The events [groundings, steps] that a rule with relations is applied to, in `truth`'s order."""
+        if not rule.links:
+            raise InputError(f"{rule.family} is a one-step rule: it is applied to every event, not to pairs.")
+        return ground(rule.links, read_pairs(pairs)).events
+
     def truth(
         self, probabilities: Mapping[str, Array], pairs: Array = None, tnorm: str | TNorm = "lukasiewicz"
     ) -> dict[Rule, Array]:
-        """Each rule's truth (SLEER's equations 5 and 7): [events] for one step, [pairs] for two."""
+        """Each rule's truth (SLEER's equations 5 and 7): [events] for one step, else [groundings]."""
         found = {
             rule: truths.truth[:, column]
             for truths in self._evaluate(*self._read(probabilities, pairs), tnorm)
@@ -130,9 +140,9 @@ class RuleSet:
         threshold: float = 0.2,
         tnorm: str | TNorm = "lukasiewicz",
     ) -> list[Explanation]:
-        """The rules on an event and its pairs whose body is at least `threshold` true, the truest body first.
+        """The rules on an event and its partners whose body is at least `threshold` true, truest first.
 
-        `names` has a name for each event. One-step rules say "it", and two-step rules quote the names.
+        `names` has a name for each event. One-step rules say "it", and the others quote the names.
         """
         arrays, rows = self._read({name: to_numpy(array) for name, array in probabilities.items()}, pairs)
         unary = {name: array for name, array in arrays.items() if self.signature[name].arity == 1}
@@ -143,16 +153,17 @@ class RuleSet:
             raise InputError(f"There are {len(names)} names for {count} events.")
         # Evaluate only this event and its partners, so that explaining every event is not quadratic.
         its_pairs = (rows == event).any(axis=1)
+        if self._rules_for(arrays, steps=3):
+            its_pairs = np.isin(rows, rows[its_pairs]).any(axis=1)
         kept = np.union1d(rows[its_pairs], [event])
         arrays = {name: array[kept if name in unary else its_pairs] for name, array in arrays.items()}
         rows = rows[its_pairs]
         found = []
         for truths in self._evaluate(arrays, np.searchsorted(kept, rows), tnorm):
-            for row, column in np.argwhere(truths.body >= threshold):
-                rule = truths.rules[column]
-                events = (int(kept[row]),) if rule.steps == 1 else tuple(rows[row].tolist())
-                if event not in events:
-                    continue
+            tuples = kept[truths.events]
+            about_it = (tuples == event).any(axis=1, keepdims=True)
+            for row, column in np.argwhere(about_it & (truths.body >= threshold)):
+                rule, events = truths.rules[column], tuple(tuples[row].tolist())
                 subjects = [f"event {e}" if names is None else f'"{names[e]}"' for e in events]
                 text = english.sentence(rule, self.signature, ["it"] if rule.steps == 1 else subjects)
                 truth, body = float(truths.truth[row, column]), float(truths.body[row, column])
@@ -212,7 +223,8 @@ class RuleSet:
     ) -> Mask:
         """The labels of `predicate` left to e1, where `relation(e1, e2, link)` and `predicate(e2, label)`.
 
-        It uses the two-step rules that name no other predicate. `relation` may be left out if there is one.
+        It uses the two-step rules that name no other predicate and no other pair. `relation` may be left out
+        if there is one.
         """
         relations = [name for name, other in self.signature.items() if other.arity == 2]
         if relation is None:
@@ -224,6 +236,8 @@ class RuleSet:
             table = np.ones((len(links.labels), len(scale.labels), len(scale.labels)), bool)
             slots = [(relation, (0, 1)), (predicate, (1,)), (predicate, (0,))]
             for rule in self._rules_for([relation, predicate], steps=2):
+                if len(rule.links) > 1:
+                    continue
                 axes = np.indices(table.shape, sparse=True)
                 table &= holds(rule, dict(zip(slots, axes, strict=True)), self.signature)
             self._pair_tables[relation, predicate] = table
@@ -248,8 +262,11 @@ class RuleSet:
     def _evaluate(self, arrays: Mapping[str, Array], pairs: Labels, tnorm: str | TNorm) -> list[Truths]:
         connectives, given = find_tnorm(tnorm), frozenset(arrays)
         if given not in self._relaxations:
-            by_steps = [self._rules_for(given, steps) for steps in (1, 2)]
-            self._relaxations[given] = [Relaxation(rules, self.signature) for rules in by_steps if rules]
+            alike: dict[tuple[Link, ...], list[Rule]] = {}
+            for steps in (1, 2, 3):
+                for rule in self._rules_for(given, steps):
+                    alike.setdefault(rule.links, []).append(rule)
+            self._relaxations[given] = [Relaxation(rules, self.signature) for rules in alike.values()]
         return [
             truths
             for each in self._relaxations[given]
@@ -262,15 +279,38 @@ def parse_rules(text: str, signature: Signature = SLEER, *, source: str = "<rule
     return RuleSet(expand_text(text, signature, source), signature)
 
 
+def _is_shipped(name_or_path: str | os.PathLike[str], signature: Signature) -> bool:
+    """Whether `load_rules` takes this for the name of a shipped file."""
+    if not isinstance(name_or_path, str) or name_or_path not in SIGNATURES:
+        return False
+    own = SIGNATURES[name_or_path]
+    if name_or_path == "sleer" or signature == own:
+        return True
+    # "order" and "answers" are likely names for a user's own file, and that comes first.
+    return own.keys() <= signature.keys() and not is_file(name_or_path)
+
+
+def is_file(name: str) -> bool:
+    """Whether there is something to read under this name: a pipe will do, but not a folder."""
+    return os.path.lexists(name) and not Path(name).is_dir()
+
+
 def load_rules(name_or_path: str | os.PathLike[str] = "sleer", signature: Signature = SLEER) -> RuleSet:
-    """The rules in a text file, or the shipped ones, whose name is "sleer"."""
+    """The rules in a text file, or shipped ones: "sleer", "order" with `ORDER`, or "answers" with `ANSWERS`.
+
+    With any other signature, a file called "order" or "answers" in the working folder comes first.
+    """
     source = os.fspath(name_or_path)
-    path = Path(__file__).with_name("sleer.rules") if name_or_path == "sleer" else Path(source)
+    shipped = _is_shipped(name_or_path, signature)
+    path = Path(__file__).with_name(f"{source}.rules") if shipped else Path(source)
     try:
         with path.open("rb") as file:
             data = file.read(limits.RULE_FILE_BYTES + 1)
     except OSError as error:
-        raise RuleError(f'Cannot read {source!r}: {error.strerror}. Name a rule file, or "sleer".') from error
+        advice = 'Name a rule file, or "sleer".'
+        if source != "sleer" and source in SIGNATURES:
+            advice += f" The shipped {source!r} rules are about other predicates: logic.{source.upper()}."
+        raise RuleError(f"Cannot read {source!r}: {error.strerror}. {advice}") from error
     if len(data) > limits.RULE_FILE_BYTES:
         raise RuleError(
             f"{source} is too large for a rule file: the limit is {limits.RULE_FILE_BYTES:,} bytes."

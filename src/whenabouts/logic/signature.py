@@ -168,6 +168,32 @@ SLEER: Signature = {
     ),
 }
 
+#: How two events' start points compare, as in MATRES.
+ORDER: Signature = {
+    "ORDER": Predicate(
+        scales.RELATIONS,
+        arity=2,
+        wording={"=": "{0} starts {label} {1}", "!=": "{0} does not start {label} {1}"},
+        words={"equal": "together with", "vague": "in no clear order with"},
+    )
+}
+
+#: Whether an event is in the answer to "What happened before X?", and in that to "What happened after X?".
+ANSWERS: Signature = {
+    side.upper(): Predicate(
+        ("no", "yes"),
+        wording={
+            "=": f'{{0}} is {{label}} the answer to "{side} X"',
+            "!=": f'{{0}} is not {{label}} the answer to "{side} X"',
+        },
+        words={"no": "outside", "yes": "in"},
+    )
+    for side in ("before", "after")
+}
+
+#: The signature of each shipped rule file, by the file's name.
+SIGNATURES: Mapping[str, Signature] = {"sleer": SLEER, "order": ORDER, "answers": ANSWERS}
+
 #: SLEER's predicate for each name in `scales.DIMENSIONS`.
 PREDICATE_OF: Mapping[str, str] = {
     "duration": "DUR",
