@@ -6,10 +6,12 @@ from itertools import product
 
 import numpy as np
 import torch
+from pydantic import Field
 from torch import Tensor
 
 from whenabouts.corpora.annotated import CONVENTIONS, Annotated, Pair
 from whenabouts.doc import Span
+from whenabouts.errors import RecipeError
 from whenabouts.evaluation.metrics import f1, order_counts, set_counts
 from whenabouts.model.folder import HeadSpec, Strict
 from whenabouts.model.narrative import EVENT_HEADS, event_logits
@@ -20,6 +22,7 @@ from whenabouts.text.words import find_words, overlaps
 from whenabouts.training.documents import windows_of
 from whenabouts.training.examples import Batch, Example, Targets
 from whenabouts.training.losses import set_loss
+from whenabouts.training.order_logic import labelled_only, order_loss, with_unlabelled_pairs
 from whenabouts.training.recipe import Recipe, Source
 from whenabouts.training.task import Predictions, Reading, Task, Verdict, read_options
 
@@ -43,6 +46,8 @@ class Options(Strict):
     anchor: float = 0.3
     #: The weight of a bare before-or-after label, where a MATRES label has 1.
     directions: float = 0.4
+    #: The weight of symmetry and transitivity among the events that have MATRES labels. Start near 1.
+    logic: float = Field(0.0, ge=0)
 
 
 class Narrative(Task):
@@ -51,6 +56,8 @@ class Narrative(Task):
 
     def __init__(self, recipe: Recipe) -> None:
         self._options = read_options(recipe, Options)
+        if self._options.logic and not self._options.order:
+            raise RecipeError("[options]: logic needs the order labels, which order = 0 leaves out.")
 
     def examples(self, source: Source, reading: Reading) -> tuple[list[Example], list[Example]]:
         return windows_of(source, reading, lambda document: self._windows(document, reading, source.weight))
@@ -74,14 +81,18 @@ class Narrative(Task):
                 labels.add("containment", pair, [label])
             read_to = window.span[1]
             if example := labels.example([head for head in _HEADS if self._weight(head)]):
-                yield example
+                yield with_unlabelled_pairs(example) if self._options.logic else example
 
     def loss(self, logits: Mapping[str, Tensor], part: Batch, whole: Batch) -> Tensor:
         terms = []
         for head, targets in part.targets.items():
+            weights = whole.targets[head].weights
             # Per item, but a head with a mere handful in the batch must not swing the step.
-            items = max(len(whole.targets[head].weights), 8)
+            items = max(int(np.count_nonzero(weights)) if head == "order" else len(weights), 8)
             terms.append(self._weight(head) * set_loss(logits[head], targets) / items)
+            if head == "order" and self._options.logic:
+                rules = order_loss(logits[head], targets, whole.targets[head])
+                terms.append(self._options.logic * rules / items)
         return torch.stack(terms).sum()
 
     def _weight(self, head: str) -> float:
@@ -91,7 +102,7 @@ class Narrative(Task):
         figures, settings = _judge_events(predictions)
         score = float(np.mean(list(figures.values()))) if figures else 0.0
         if "order" in predictions:
-            logits, targets = predictions["order"]
+            logits, targets = labelled_only(*predictions["order"])
             full, gold = np.asarray(targets.among.all(axis=1)), targets.wanted.argmax(axis=1)
             if full.any():
                 names = np.array(RELATIONS)
