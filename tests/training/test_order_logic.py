@@ -13,6 +13,7 @@ from whenabouts.scales import RELATIONS
 from whenabouts.training.examples import Batch, Example, Targets
 from whenabouts.training.narrative import Narrative
 from whenabouts.training.order_logic import REACH, with_unlabelled_pairs
+from whenabouts.training.run import train
 
 
 def task(**options):
@@ -123,3 +124,18 @@ def test_a_diverged_run_is_left_for_the_loop_to_report():
 def test_a_weight_that_cannot_work_is_refused(options):
     with pytest.raises(RecipeError, match="logic"):
         task(**options)
+
+
+def test_a_recipe_trains_with_added_items_only_if_it_asks(toy_recipe, tmp_path, monkeypatch):
+    monkeypatch.setenv("WHENABOUTS_CACHE", str(tmp_path / "cache"))
+    unlabelled, loss = {0.0: 0, 1.0: 0}, Narrative.loss
+
+    def counting(self, logits, part, whole):
+        if "order" in part.targets:
+            unlabelled[logic] += int((part.targets["order"].weights == 0).sum())
+        return loss(self, logits, part, whole)
+
+    monkeypatch.setattr(Narrative, "loss", counting)
+    for logic in unlabelled:
+        train(toy_recipe(tmp_path / str(logic), {"epochs": 1}, options={"logic": logic}))
+    assert unlabelled[0] == 0 < unlabelled[1]
