@@ -43,7 +43,8 @@ def test_the_text_comes_from_a_file_standard_input_or_the_option(run, calls, tmp
     run("-", stdin="piped")
     run("--text", "", "--date", "2024-02-12", "--model", "m", "--no-typical", "--day-first")
     assert [text for _, _, text, _ in calls] == ["é\r\n", "piped", ""]
-    assert calls[2] == ("m", {"rules": "sleer", "typical": False, "day_first": True}, "", "2024-02-12")
+    options = {"rules": "sleer", "typical": False, "day_first": True, "device": "cpu"}
+    assert calls[2] == ("m", options, "", "2024-02-12")
 
 
 @pytest.mark.parametrize("arguments", [[], ["-", "--text", "x"], ["--text", "x", "--format", "pdf"]])

@@ -18,6 +18,7 @@ def ask(
     model: options.Model = "base",
     day_first: options.DayFirst = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole result as JSON.")] = False,
+    device: options.Device = "cpu",
 ) -> None:
     """Answer questions about what happens when in a text."""
     from whenabouts.answering import checked_questions
@@ -30,7 +31,8 @@ def ask(
     parse_reference(date)
     checked_questions(questions)
     text = options.read_input(file)
-    doc = load(model, typical=False, day_first=day_first)(text, date=date, questions=questions)
+    nlp = load(model, typical=False, day_first=day_first, device=device)
+    doc = nlp(text, date=date, questions=questions)
     if as_json:
         print(json.dumps(doc.to_dict(), ensure_ascii=sys.stdout.isatty(), indent=2))
     else:

@@ -42,18 +42,23 @@ def evaluate(
         ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
+    device: options.Device = "cpu",
 ) -> None:
     """Score a model on a public benchmark, beside a trivial baseline and a 95% bootstrap interval."""
-    from whenabouts.evaluation import benchmarks
+    from whenabouts.corpora.location import data_folder
+    from whenabouts.evaluation import benchmarks, torque
     from whenabouts.evaluation.report import as_table
+    from whenabouts.loading import load
 
     if benchmark not in BENCHMARKS:
         raise typer.BadParameter(f"Choose from: {', '.join(BENCHMARKS)}.", param_hint="BENCHMARK")
+    if predictions and (benchmark != "torque" or held_out):
+        raise typer.BadParameter("It is for torque's test split only.", param_hint="--predictions")
+    # Typical labels feed into nothing else, and the benchmarks that score them ask for them.
+    nlp = load(model, rules=rules, typical=False, device=device)
     if predictions:
-        if benchmark != "torque" or held_out:
-            raise typer.BadParameter("It is for torque's test split only.", param_hint="--predictions")
-        count = benchmarks.predict_torque(predictions, model=model, data=data)
+        count = torque.write_predictions(nlp, data_folder(data), predictions)
         print(f"Wrote the answers to {count:,} questions to {predictions}.", file=sys.stderr)
         return
-    scores = benchmarks.evaluate(benchmark, model=model, data=data, rules=rules, held_out=held_out)
+    scores = benchmarks.BENCHMARKS[benchmark](nlp, data_folder(data), held_out)
     print(json.dumps([asdict(score) for score in scores], indent=2) if as_json else as_table(scores))

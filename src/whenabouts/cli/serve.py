@@ -22,13 +22,14 @@ def serve(
     typical: options.Typical = True,
     rules: options.Rules = "sleer",
     threads: Annotated[int | None, typer.Option(min=1, help="Cores for the model. Default: all.")] = None,
+    device: options.Device = "cpu",
 ) -> None:
     """Serve an HTTP API, and a page where one pastes a text, sees its timeline and asks questions."""
     from whenabouts.integrations import server
     from whenabouts.loading import load
 
     with server.listen(host, port) as listener:
-        nlp = load(model, rules=rules, typical=typical, day_first=day_first, threads=threads)
+        nlp = load(model, rules=rules, typical=typical, day_first=day_first, threads=threads, device=device)
         hosts = server.trusted_hosts(listener.getsockname()[0], allow_host or ())
         app = server.create_app(nlp, max_bytes=max_bytes, max_queue=max_queue, hosts=hosts)
         print(f"Serving on {server.address_of(listener)}  (Ctrl-C stops)", file=sys.stderr, flush=True)

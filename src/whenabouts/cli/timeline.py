@@ -36,6 +36,7 @@ def timeline(
     day_first: options.DayFirst = None,
     typical: options.Typical = True,
     rules: options.Rules = "sleer",
+    device: options.Device = "cpu",
 ) -> None:
     """List the events of a text in the order in which they happen, with their dates and durations."""
     if (file is None) == (text is None):
@@ -49,7 +50,7 @@ def timeline(
     if output != "-":
         _check_output(Path(output), source)
     content = text if text is not None else options.read_input(str(file))
-    doc = load(model, rules=rules, typical=typical, day_first=day_first)(content, date=date)
+    doc = load(model, rules=rules, typical=typical, day_first=day_first, device=device)(content, date=date)
 
     chosen, title = format or view.format_of(output), printable(source.name) if source else None
     if output != "-":

@@ -17,13 +17,14 @@ def typical(
     rules: options.Rules = "sleer",
     model: options.Model = "base",
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not charts.")] = False,
+    device: options.Device = "cpu",
 ) -> None:
     """Show how long, how often and when the events of a text typically happen."""
     from whenabouts.loading import load
     from whenabouts.model.typical import TOWER
     from whenabouts.view.distributions import print_distributions
 
-    nlp = load(model, rules=rules)
+    nlp = load(model, rules=rules, device=device)
     nlp.runtime.folder.tower(TOWER)
     doc = nlp(options.read_input("-") if text == "-" else text)
     reasons = nlp.explain(doc) if explain else {}
