@@ -1,8 +1,9 @@
 """The results: frozen values, and their JSON shape. Offsets are half-open code points into `Doc.text`."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from whenabouts.chains import Anchor, ChainFinder, Ordering
@@ -15,6 +16,7 @@ FORMAT = 1
 Span = tuple[int, int]
 
 _NOT_IN_JSON = {"json": False}
+_SCALARS = frozenset({str, int, float, bool, type(None)})
 
 
 @dataclass(frozen=True, slots=True)
@@ -200,11 +202,21 @@ class Doc:
 
 
 def _plain(value: Any) -> Any:
-    if is_dataclass(value):
-        names = [item.name for item in fields(value) if item.metadata.get("json", True)]
-        return {name: _plain(getattr(value, name)) for name in names}
-    if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
+    """`value` as dictionaries and lists. Nearly all of a result is scalars, which are spared the call."""
     if isinstance(value, tuple | list):
-        return [_plain(item) for item in value]
-    return value
+        return [item if type(item) in _SCALARS else _plain(item) for item in value]
+    items: Iterable[tuple[Any, Any]]
+    if (names := _json_fields(type(value))) is not None:
+        items = [(name, getattr(value, name)) for name in names]
+    elif isinstance(value, Mapping):
+        items = value.items()
+    else:
+        return value
+    return {key: item if type(item) in _SCALARS else _plain(item) for key, item in items}
+
+
+@lru_cache
+def _json_fields(kind: type) -> tuple[str, ...] | None:
+    if not is_dataclass(kind):
+        return None
+    return tuple(item.name for item in fields(kind) if item.metadata.get("json", True))

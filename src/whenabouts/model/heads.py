@@ -1,8 +1,11 @@
 """The classifiers on top of a tower, in NumPy. `training.network` holds their trainable twins."""
 
+import threading
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from whenabouts.doc import Choice
 from whenabouts.model.folder import HeadSpec, Weights
@@ -10,6 +13,9 @@ from whenabouts.model.folder import HeadSpec, Weights
 _DISTANCE_EDGES = np.array([-32, -16, -8, -5, -3, -2, -1, 0, 1, 2, 3, 4, 6, 9, 17, 33])
 DISTANCES = len(_DISTANCE_EDGES) + 1
 MARKS_HEAD = "marks"
+
+# The number of BLAS threads belongs to the process, so callers take turns to lower and restore it.
+_BLAS_TURN = threading.Lock()
 
 
 def distances(rows: np.ndarray, pairs: np.ndarray) -> np.ndarray:
@@ -49,9 +55,31 @@ def choice(labels: Sequence[str], probabilities: np.ndarray, chosen: int | None 
     return Choice(label, dict(zip(labels, map(rounded, probabilities.tolist()), strict=True)))
 
 
+def all_rounded(probabilities: np.ndarray) -> list:
+    """`rounded` for a whole array, as nested lists."""
+    return probabilities.astype(np.float64).round(4).tolist()
+
+
+def choices(
+    labels: Sequence[str], probabilities: np.ndarray, chosen: np.ndarray | None = None
+) -> list[Choice]:
+    """For each row of [items, labels], the label `chosen`, or else the likeliest, with its distribution."""
+    places = probabilities.argmax(axis=1) if chosen is None else chosen
+    return [
+        Choice(labels[place], dict(zip(labels, row, strict=True)))
+        for place, row in zip(places.tolist(), all_rounded(probabilities), strict=True)
+    ]
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
 def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """left @ right.T. A threaded BLAS would spin on the cores that the encoder is about to need."""
-    return np.einsum("ij,kj->ik", left, right)
+    """left @ right.T on one thread: idle BLAS threads would spin on the cores that the encoder needs next."""
+    with _BLAS_TURN, _blas().limit(limits=1):
+        return left @ right.T
 
 
 class Heads:
@@ -69,13 +97,12 @@ class Heads:
         """[pairs, labels] logits; `pairs` is [pairs, 2] and indexes `vectors` and their token `rows`."""
         projected = self._linear(head, "project", vectors)
         first, second = pairs.T
-        hidden = (
-            self._linear(head, "first", projected)[first]
-            + self._linear(head, "second", projected)[second]
-            + self._linear(head, "both", projected[first] * projected[second])
-            + self._weights[f"heads.{head}.distance.weight"][distances(rows, pairs)]
-        )
-        return self._linear(head, "output", np.maximum(hidden, 0))
+        # Summed in place, for [pairs, width] is the largest array here.
+        hidden = self._linear(head, "first", projected)[first]
+        hidden += self._linear(head, "second", projected)[second]
+        hidden += self._linear(head, "both", projected[first] * projected[second])
+        hidden += self._weights[f"heads.{head}.distance.weight"][distances(rows, pairs)]
+        return self._linear(head, "output", np.maximum(hidden, 0, out=hidden))
 
     def embed(self, marks: np.ndarray) -> np.ndarray:
         """[tokens, width] from [tokens, marks]."""
@@ -83,10 +110,18 @@ class Heads:
 
     def _linear(self, head: str, layer: str, values: np.ndarray) -> np.ndarray:
         name = f"heads.{head}.{layer}"
-        return _product(values, self._weights[f"{name}.weight"]) + self._weights[f"{name}.bias"]
+        result = _product(values, self._weights[f"{name}.weight"])
+        result += self._weights[f"{name}.bias"]
+        return result
 
 
 def span_vectors(states: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """[spans, width]: the mean of each span's token vectors."""
-    means = [states[first:stop].mean(axis=0) for first, stop in rows]
-    return np.array(means, dtype=np.float32).reshape(len(rows), states.shape[1])
+    if not len(rows):
+        return np.empty((0, states.shape[1]), np.float32)
+    vectors = states[rows[:, 0]].astype(np.float32, copy=False)
+    # Most words are one token.
+    for span in np.flatnonzero(rows[:, 1] - rows[:, 0] > 1).tolist():
+        first, stop = rows[span].tolist()
+        vectors[span] = states[first:stop].sum(axis=0) / (stop - first)
+    return vectors

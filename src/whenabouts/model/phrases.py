@@ -1,14 +1,16 @@
 """Naming an event in a few of the text's own words: its subject, then its verb with what completes it."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
 from whenabouts.doc import Span
 from whenabouts.model.heads import Heads, span_vectors
 from whenabouts.model.tokens import Window
-from whenabouts.text.words import overlaps
 
 #: The four words that the phrase head points at. A subject that is the event itself means that there is none.
 POINTERS = ("subject_start", "subject_end", "start", "end")
@@ -35,25 +37,38 @@ _EDITED_LETTER = re.compile(r"\[(\w)\](?=\w)")
 
 def candidates(text: str, window: Window, event: Span) -> tuple[list[Span], int]:
     """The words near an event that may bound its phrase, and the event's own place among them."""
-    words = [word.span() for word in _WORD.finditer(text, *window.pieces[window.piece_of(event)].span)]
-    touched = [word for word in words if overlaps(word, [event])]
-    own = min(start for start, _ in (event, *touched)), max(end for _, end in (event, *touched))
-    before = [word for word in words if word[1] <= own[0]][-_BEHIND:]
-    return [*before, own, *[word for word in words if word[0] >= own[1]][:_AHEAD]], len(before)
+    return _around(_words_of(text, window, window.piece_of(event)), event)
+
+
+def _words_of(text: str, window: Window, piece: int) -> list[Span]:
+    return [word.span() for word in _WORD.finditer(text, *window.pieces[piece].span)]
+
+
+def _around(words: Sequence[Span], event: Span) -> tuple[list[Span], int]:
+    """The words that the event touches count as one with it."""
+    first, stop = bisect_right(words, event[0], key=itemgetter(1)), bisect_left(words, (event[1],))
+    own = (min(event[0], words[first][0]), max(event[1], words[stop - 1][1])) if first < stop else event
+    before = words[max(first - _BEHIND, 0) : first]
+    return [*before, own, *words[stop : stop + _AHEAD]], len(before)
 
 
 def name_events(
     heads: Heads, states: np.ndarray, window: Window, text: str, events: Sequence[Span], times: Sequence[Span]
 ) -> list[str]:
     """The phrase of each event. `times` are the time expressions of the events' sentences."""
-    nearby = [candidates(text, window, event) for event in events]
+    nearby = []
+    for piece, together in groupby(events, key=window.piece_of):
+        sentence = _words_of(text, window, piece)
+        nearby += [_around(sentence, event) for event in together]
     places = {
         span: place for place, span in enumerate(sorted({word for words, _ in nearby for word in words}))
     }
-    pairs = np.array([(places[words[own]], places[word]) for words, own in nearby for word in words])
+    sizes = [len(words) for words, _ in nearby]
+    owners = np.repeat([places[words[own]] for words, own in nearby], sizes)
+    pairs = np.column_stack([owners, [places[word] for words, _ in nearby for word in words]])
     rows = window.rows(list(places))
     scores = heads.pairs("phrase", span_vectors(states, rows), rows, pairs)
-    parts = np.split(scores, np.cumsum([len(words) for words, _ in nearby])[:-1])
+    parts = np.split(scores, np.cumsum(sizes)[:-1])
     return [
         spell(text, choose(words, own, part), words[own], times)
         for (words, own), part in zip(nearby, parts, strict=True)
@@ -109,7 +124,9 @@ def _balanced(phrase: str, event: str) -> str:
     """`phrase` without the quotation marks and brackets whose partners it leaves out."""
     lone = [pair for pair in ("“”", "()", "[]") if phrase.count(pair[0]) != phrase.count(pair[1])]
     marks = "".join(lone) + '"' * (phrase.count('"') % 2)
-    return " ".join("".join(char for char in phrase if char not in marks or char in event).split())
+    for mark in set(marks) - set(event):
+        phrase = phrase.replace(mark, "")
+    return " ".join(phrase.split())
 
 
 def choose(words: Sequence[Span], own: int, scores: np.ndarray) -> list[Span]:
@@ -117,12 +134,10 @@ def choose(words: Sequence[Span], own: int, scores: np.ndarray) -> list[Span]:
     first = max(0, own - LONGEST)
     start = first + int(scores[first : own + 1, 2].argmax())
     end = own + int(scores[own : own + LONGEST + 1, 3].argmax())
-    subjects = [
-        (left, right)
-        for left in range(len(words))
-        for right in range(left, min(left + LONGEST, len(words)))
-        if right < start or left > end
-    ]
-    subject = max([(own, own), *subjects], key=lambda ends: scores[ends[0], 0] + scores[ends[1], 1])
-    chosen = [(start, end)] if subject == (own, own) else [subject, (start, end)]
+    # [left, right]: the score of each subject of at most `LONGEST` words outside the rest of the phrase.
+    left, right = np.arange(len(words))[:, None], np.arange(len(words))
+    possible = (left <= right) & (right < left + LONGEST) & ((right < start) | (left > end))
+    merits = np.where(possible, scores[:, :1] + scores[:, 1], -np.inf)
+    subject = divmod(int(merits.argmax()), len(words))
+    chosen = [subject, (start, end)] if merits[subject] > scores[own, 0] + scores[own, 1] else [(start, end)]
     return [(words[left][0], words[right][1]) for left, right in chosen]

@@ -46,10 +46,12 @@ class Window:
 
     def rows(self, spans: Sequence[Span]) -> np.ndarray:
         """[spans, 2]: the half-open range of `ids` under each span; at least one token, the nearest."""
-        rows = np.empty((len(spans), 2), dtype=np.int64)
-        for row, (start, end) in zip(rows, spans, strict=True):
-            first = min(bisect_right(self.ends, start), len(self.ends) - 1)
-            row[:] = first + 1, max(bisect_left(self.starts, end), first + 1) + 1
+        last = len(self.ends) - 1
+        firsts = [min(bisect_right(self.ends, start), last) for start, _ in spans]
+        stops = [bisect_left(self.starts, end) for _, end in spans]
+        # The opening special token moves every row by one.
+        rows = np.array([firsts, stops], dtype=np.int64).T + 1
+        np.maximum(rows[:, 1], rows[:, 0] + 1, out=rows[:, 1])
         return rows
 
 
