@@ -102,7 +102,7 @@ def _answer(query: Query, found: Findings, doc: Doc, finder: ChainFinder) -> Ans
         read = {event: chance for event, chance in read.items() if event not in found.anchors}
     inferred: dict[str, float] = {}
     if query.relation and query.statuses:
-        wanted = {event.id for event in doc.events if event.status.label in query.statuses} - found.judged
+        wanted = {event.id for event in doc.events if event.status.label in query.statuses} - found.odds.keys()
         for anchor in found.anchors if wanted else ():
             for event, chance in finder.reach(anchor, query.relation).items():
                 if event in wanted and chance >= 0.5:

@@ -17,14 +17,16 @@ def load(
     typical: bool = True,
     day_first: bool | None = None,
     threads: int | None = None,
+    device: str = "cpu",
 ) -> "Pipeline":
     """Load a shipped model by its name, a model folder, or a hub id.
 
     `rules` is a rule file for the typical labels to obey. `typical=False` leaves those labels out, and
     saves a pass through the encoder. `day_first` says how to read 03/04/2021; left unsaid, such a date warns.
-    `threads` is how many cores the encoder may use; left unsaid, it uses them all.
+    `threads` is how many cores the encoder may use; left unsaid, it uses them all. `device` is "cpu", or
+    "cuda" for ONNX Runtime's CUDA provider.
     """
-    runtime = Runtime(open_model(model), threads=threads)
+    runtime = Runtime(open_model(model), threads=threads, device=device)
     for tower in runtime.folder.config.towers:
         if tower == "narrative" or (typical and tower == "commonsense"):
             runtime.tower(tower)

@@ -3,18 +3,27 @@
 import itertools
 import json
 import re
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 
 import whenabouts
+from whenabouts.corpora.splits import is_held_out
 from whenabouts.corpora.torque import Question
 from whenabouts.errors import InputError, ModelError, RecipeError
 from whenabouts.evaluation.benchmarks import evaluate
-from whenabouts.training.question_labels import TAGS, Tagged, as_scored, constraint, constraints
+from whenabouts.model.folder import open_model
+from whenabouts.model.runtime import Runtime
+from whenabouts.text.queries import read_query
+from whenabouts.training.examples import Batch
+from whenabouts.training.question_labels import TAGS, Tagged, are_opposite, as_scored, constraint, constraints
+from whenabouts.training.questions import Questions
 from whenabouts.training.recipe import read_recipe
 from whenabouts.training.run import train
+from whenabouts.training.task import Reading
 
 RECIPES = Path(__file__).parents[2] / "recipes"
 NAMES = ["Ann", "Bob", "Cy", "Dee", "Eve", "Max"]
@@ -269,3 +278,64 @@ def test_answers_are_filtered_as_the_scorer_filters_them():
     ]
     was, _, ill, _, sad, talks = (word.span for word in words)
     assert as_scored([ill, sad, talks], words) == {was, talks}
+
+
+@pytest.fixture
+def partial(tmp_path, data):
+    """The made-up TORQUE as a partial file, in which only the held-out passages answer "before" or "after"."""
+    folder = shutil.copytree(data, tmp_path / "data")
+    (folder / "torque/train.json").unlink()
+    with (folder / "torque/train-partial.jsonl").open("w") as file:
+        for number, (text, events, questions) in enumerate(passages()):
+            hidden = [] if is_held_out(f"doc{number}") else questions[:2]
+            row = {
+                "id": number,
+                "document": f"doc{number}",
+                "passage": text,
+                "events": events,
+                "events_unsure": [],
+            }
+            row["questions"] = [
+                {"question": q, "answer": a, "answer_unsure": [], "warmup": None}
+                for q, a in questions[len(hidden) :]
+            ]
+            print(json.dumps(row | {"unanswered": [{"question": q} for q, _ in hidden]}), file=file)
+    return folder
+
+
+def test_a_teacher_answers_the_unanswered_questions(model, toy_model, partial, tmp_path):
+    changes = [
+        f"output={tmp_path / 'out'}",
+        f"start.model={toy_model}",
+        "adapter.rank=4",
+        "options.disjoint=1",
+    ]
+    changes += ["training={epochs=4, learning_rate=0.01, batch_tokens=512}"]
+    changes += [f"data=[{{corpus='torque', teacher='{model}'}}]"]
+    assert train(read_recipe(RECIPES / "questions.toml", changes), data=partial).figures["exact match"] == 100
+
+
+def test_the_rule_charges_for_an_event_that_is_both_before_and_after(model, data):
+    start = open_model(model)
+    reading = Reading(data, Runtime(start).tokenizer, 40, 0.1, 0.2, start)
+    losses = []
+    for weight in (0, 2):
+        recipe = read_recipe(RECIPES / "questions.toml", [f"options={{disjoint={weight}}}"])
+        task = Questions(recipe)
+        batch = Batch.of(task.examples(recipe.data[0], reading)[0][:3])
+        sure = {head: torch.tensor([[0.2, 0.8]] * len(t.weights)).log() for head, t in batch.targets.items()}
+        losses.append(float(task.loss(sure, batch, batch)))
+    assert losses[1] - losses[0] == pytest.approx(2 * (0.8 + 0.8 - 1), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("second", "opposite"),
+    [
+        ("What will happen after the plant closed?", True),
+        ("What happened after the pipe burst?", False),
+        ("What did not happen after the plant closed?", False),
+        ("What happened while the plant closed?", False),
+    ],
+)
+def test_which_questions_have_disjoint_answers(second, opposite):
+    assert are_opposite(read_query("What happened before the plant closed?"), read_query(second)) == opposite

@@ -17,4 +17,11 @@ CREDITS = {
     "stories": (
         "ROCStories (Mostafazadeh et al. 2016), under its own terms; labelled by rule from spaCy's parse."
     ),
+    "raw/newswire": "TempEval-3's silver newswire (Gigaword). No terms stated.",
+    "raw/news": "Publishers' news in ramybaly/Article-Bias-Prediction, an Apache-2.0 repository.",
+    "raw/wikinews": "Wikinews, CC BY 2.5.",
+    "raw/wikipedia": "English Wikipedia, CC BY-SA.",
+    "raw/oanc": "The Open American National Corpus.",
+    "raw/recipes": "Scraped recipes in dpapathanasiou/recipes, an MIT repository.",
+    "raw/stories": "ROCStories (Mostafazadeh et al. 2016), under its own terms.",
 }

@@ -50,6 +50,8 @@ class Passage:
     events: tuple[Span, ...]
     unsure: tuple[Span, ...]
     questions: tuple[Question, ...]
+    #: Questions whose answers the partial training file lacks.
+    unanswered: tuple[str, ...] = ()
 
 
 def read_training(data: Path) -> list[Passage]:
@@ -146,7 +148,9 @@ def _partial(row: dict[str, Any]) -> Passage:
         for q in row["questions"]
     )
     document = row["document"] or row["id"]
-    return Passage(document, row["passage"], _spans(row["events"]), _spans(row["events_unsure"]), questions)
+    events, unsure = _spans(row["events"]), _spans(row["events_unsure"])
+    unanswered = tuple(q["question"] for q in row.get("unanswered", ()))
+    return Passage(document, row["passage"], events, unsure, questions, unanswered)
 
 
 def _question(text: str, row: dict[str, Any]) -> Question:

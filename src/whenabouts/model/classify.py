@@ -76,7 +76,7 @@ def classify(runtime: Runtime, towers: Sequence[str], sequences: Iterable[Encode
     for feed, joined in packed(runtime, sequences):
         for name in towers:
             tower = runtime.tower(name)
-            vectors = span_vectors(tower.states(feed), joined.rows)
+            vectors = span_vectors(tower.states(feed, joined.rows), joined.rows)
             if tower.heads.specs[HEAD].kind == "span":
                 logits = tower.heads.spans(HEAD, vectors[joined.items[:, 0]])
             else:

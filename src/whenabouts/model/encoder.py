@@ -11,9 +11,11 @@ from safetensors import safe_open
 from whenabouts.errors import ModelError, unknown
 from whenabouts.files import sha256
 from whenabouts.model import hub
-from whenabouts.model.folder import EncoderSpec
+from whenabouts.model.folder import ENCODER, EncoderSpec, ModelFolder, Weights
 
 CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
+#: A bundled encoder keeps its largest table as 8-bit codes, with the size of a step for each row.
+CODES, STEPS = ".codes", ".steps"
 _FAMILIES = ("bert", "roberta", "xlm-roberta")
 
 
@@ -77,15 +79,48 @@ def verified_encoder(spec: EncoderSpec) -> Path:
     return folder
 
 
-class EncoderWeights:
-    """The encoder's tensors, read one at a time, under the names that a bare `BertModel` gives them."""
+def encoder_of(model: ModelFolder) -> Path:
+    """The verified folder of a model's encoder, which is inside the model's own if that is a bundle."""
+    if not model.config.bundle:
+        return verified_encoder(model.config.encoder)
+    for name in FILES:
+        model.verified(model.path / ENCODER / name, model.config.encoder.checksums.get(name))
+    return model.path / ENCODER
 
-    def __init__(self, folder: Path) -> None:
+
+def lora_names(name: str) -> tuple[str, str]:
+    """The two factors, in order, whose product updates the weight `name`."""
+    layer = name.removesuffix(".weight")
+    return f"{layer}.lora_B.weight", f"{layer}.lora_A.weight"
+
+
+class EncoderWeights:
+    """The encoder's tensors, read one at a time, under the names that a bare `BertModel` gives them.
+
+    A `tower`'s tensors replace them, and its LoRA updates are added, times `scale`.
+    """
+
+    def __init__(self, folder: Path, tower: Weights | None = None, scale: float = 1.0) -> None:
+        self._tower, self._scale = tower or {}, scale
         self._file = safe_open(folder / WEIGHTS, framework="numpy")
         stored = self._file.keys()
         self._names = {_bare(name): name for name in stored}
 
+    def names(self) -> list[str]:
+        return [name.removesuffix(CODES) for name in self._names if not name.endswith(STEPS)]
+
+    def coded(self) -> list[str]:
+        """The tensors that are stored as codes, which transformers cannot read."""
+        return [name.removesuffix(CODES) for name in self._names if name.endswith(CODES)]
+
     def __getitem__(self, name: str) -> np.ndarray:
+        tensor = self._tower[name] if name in self._tower else self._pretrained(name)
+        up, down = lora_names(name)
+        return tensor + self._tower[up] @ self._tower[down] * self._scale if up in self._tower else tensor
+
+    def _pretrained(self, name: str) -> np.ndarray:
+        if name + CODES in self._names:
+            return self[name + CODES] * self[name + STEPS]
         if name not in self._names:
             raise ModelError(f"The encoder's {WEIGHTS} has no tensor {name}: it is not BERT or RoBERTa.")
         return self._file.get_tensor(self._names[name]).astype(np.float32, copy=False)

@@ -12,9 +12,12 @@ from safetensors.numpy import load_file
 from whenabouts.errors import ModelError, describe
 from whenabouts.files import sha256
 
-FORMAT = 1
+#: Format 2 adds `bundle`. A model without one is still written as format 1.
+FORMAT = 2
 CONFIG = "config.json"
 CARD = "README.md"
+#: The subfolder in which a bundled model keeps its encoder.
+ENCODER = "encoder"
 SHIPPED = Path(__file__).parents[1] / "models"
 
 Weights = dict[str, np.ndarray]
@@ -41,6 +44,10 @@ class AdapterSpec(Strict):
     kind: Literal["lora", "full", "none"] = "lora"
     rank: int = Field(default=16, ge=1)
     alpha: float = Field(default=32, gt=0)
+
+    @property
+    def scale(self) -> float:
+        return self.alpha / self.rank
 
 
 class HeadSpec(Strict):
@@ -70,11 +77,22 @@ class TowerSpec(Strict):
     provenance: Provenance = Provenance()
 
 
+class Bundle(Strict):
+    """Says that the folder holds its own encoder, trained from the one that `encoder.name` names."""
+
+    #: The SHA-256 of each ONNX graph in the folder.
+    graphs: dict[str, str] = {}
+
+
 class ModelConfig(Strict):
-    format: int = FORMAT
+    format: int = 1
     encoder: EncoderSpec
     window_tokens: int = Field(ge=8)
     towers: dict[str, TowerSpec]
+    bundle: Bundle | None = None
+
+    def to_json(self) -> str:
+        return self.model_dump_json(indent=1, exclude=set() if self.bundle else {"bundle"}) + "\n"
 
 
 @dataclass(frozen=True)
@@ -92,14 +110,16 @@ class ModelFolder:
 
     def weights(self, tower: str) -> Weights:
         """A tower's tensors as float32, once the file has passed its checksum."""
-        file = tower_file(self.path, tower)
-        expected = self.tower(tower).sha256
+        file = self.verified(tower_file(self.path, tower), self.tower(tower).sha256)
+        return {name: tensor.astype(np.float32) for name, tensor in load_file(file).items()}
+
+    def verified(self, file: Path, expected: str | None) -> Path:
         if not file.is_file() or sha256(file) != expected:
             raise ModelError(
                 f"{file} is missing or does not match its checksum in {CONFIG}. "
                 "Copy the model folder again, or reinstall whenabouts if the model came with it."
             )
-        return {name: tensor.astype(np.float32) for name, tensor in load_file(file).items()}
+        return file
 
 
 def tower_file(folder: Path, tower: str) -> Path:

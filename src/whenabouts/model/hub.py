@@ -38,9 +38,14 @@ def fetch_file(repository: str, revision: str | None, name: str) -> Path:
 
 def fetch_model(repository: str) -> Path:
     """A whenabouts model folder that is published on the hub."""
-    from whenabouts.model.folder import CONFIG, open_model, tower_file
+    from whenabouts.model.encoder import FILES
+    from whenabouts.model.folder import CONFIG, ENCODER, open_model, tower_file
 
     path = fetch_file(repository, None, CONFIG).parent
-    for tower in open_model(path).config.towers:
-        fetch_file(repository, path.name, tower_file(path, tower).name)
+    config = open_model(path).config
+    names = [tower_file(path, tower).name for tower in config.towers]
+    if config.bundle:
+        names += [*config.bundle.graphs, *(f"{ENCODER}/{name}" for name in FILES)]
+    for name in names:
+        fetch_file(repository, path.name, name)
     return path

@@ -1,7 +1,7 @@
 """Reading a text with the narrative tower: events, status, order, and the ties to time expressions."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -21,6 +21,9 @@ from whenabouts.text.words import find_words, overlaps
 EVENT_HEADS = ("event_timeml", "event_torque")
 # A containment bounds a typical duration, so it is given only where the head is fairly sure.
 _CONTAINED = 0.6
+
+#: Is told a head's name, the span or spans of each of its items, and their [items, labels] logits.
+Listener = Callable[[str, Iterable[Sequence[Span]], np.ndarray], None]
 
 
 def event_logits(logits: Sequence[np.ndarray], settings: Mapping[str, float]) -> np.ndarray:
@@ -46,12 +49,13 @@ def read_narrative(
     times: Sequence[Span],
     given: Sequence[Span] | None,
     questions: QuestionReader | None = None,
+    listener: Listener | None = None,
 ) -> Narrative:
     """`times` and `given` are in text order. Each sentence is judged in the first window that holds it.
 
     `questions` is shown each window, so that it need not run the trunk again.
     """
-    reader = _Reader(runtime, text, times, given)
+    reader = _Reader(runtime, text, times, given, listener or (lambda *_: None))
     for window in runtime.tokenizer.windows(text, sentences, runtime.folder.config.window_tokens):
         stem = runtime.read_stem(window.ids)
         reader.read(window, stem.feed)
@@ -67,9 +71,14 @@ def read_narrative(
 
 class _Reader:
     def __init__(
-        self, runtime: Runtime, text: str, times: Sequence[Span], given: Sequence[Span] | None
+        self,
+        runtime: Runtime,
+        text: str,
+        times: Sequence[Span],
+        given: Sequence[Span] | None,
+        listener: Listener,
     ) -> None:
-        self._text, self._times, self._given = text, times, given
+        self._text, self._times, self._given, self._listener = text, times, given, listener
         self._tower = runtime.tower("narrative")
         self._heads = self._tower.heads
         self._syntax = runtime.tower("phrase") if "phrase" in runtime.folder.config.towers else None
@@ -87,7 +96,7 @@ class _Reader:
         for _, together in groupby(spans, key=window.piece_of):
             limits.check_events(list(together))
 
-        statuses = softmax(self._heads.spans("status", span_vectors(states, window.rows(spans))))
+        statuses = softmax(self._judge("status", spans, span_vectors(states, window.rows(spans))))
         phrases = [self._text[start:end] for start, end in spans]
         trunk = self._syntax.states(feed) if self._syntax else states
         if self._syntax:
@@ -114,6 +123,18 @@ class _Reader:
         first = bisect_right(events, window.span[0], hi=known, key=lambda event: event.end)
         self._relate(window, states, events[first:], known - first)
 
+    def _judge(self, head: str, spans: Sequence[Span], vectors: np.ndarray) -> np.ndarray:
+        logits = self._heads.spans(head, vectors)
+        self._listener(head, zip(spans), logits)
+        return logits
+
+    def _compare(
+        self, head: str, spans: Sequence[Span], vectors: np.ndarray, rows: np.ndarray, pairs: np.ndarray
+    ) -> np.ndarray:
+        logits = self._heads.pairs(head, vectors, rows, pairs)
+        self._listener(head, ((spans[first], spans[second]) for first, second in pairs), logits)
+        return logits
+
     def _find(
         self, window: Window, states: np.ndarray, times: Sequence[Span]
     ) -> tuple[Sequence[Span], np.ndarray]:
@@ -126,7 +147,7 @@ class _Reader:
         words = [word for word in find_words(self._text, unread) if not overlaps(word, times)]
         vectors = span_vectors(states, window.rows(words))
         logits = event_logits(
-            [self._heads.spans(head, vectors) for head in EVENT_HEADS], self._tower.settings
+            [self._judge(head, words, vectors) for head in EVENT_HEADS], self._tower.settings
         )
         found = np.flatnonzero(logits >= 0)
         return [words[index] for index in found], sigmoid(logits[found])
@@ -140,10 +161,11 @@ class _Reader:
             stated, near = list(group), [i for i, span in enumerate(spans) if window.piece_of(span) == piece]
             if not near:
                 continue
-            rows = window.rows([*(spans[i] for i in near), *(self._times[time] for time in stated)])
+            both = [*(spans[i] for i in near), *(self._times[time] for time in stated)]
+            rows = window.rows(both)
             events, places = range(len(near)), range(len(near), len(rows))
             pairs = np.array([(event, time) for time in places for event in events])
-            anchors = self._heads.pairs("anchor", span_vectors(states, rows), rows, pairs)
+            anchors = self._compare("anchor", both, span_vectors(states, rows), rows, pairs)
             governors = None
             if self._syntax:
                 pairs = np.array([(time, other) for time in places for other in (time, *events)])
@@ -164,7 +186,7 @@ class _Reader:
         rows = window.rows(spans)
         vectors = span_vectors(states, rows)
         orders, nestings = (
-            softmax(self._heads.pairs(head, vectors, rows, pairs)) for head in ("order", "containment")
+            softmax(self._compare(head, spans, vectors, rows, pairs)) for head in ("order", "containment")
         )
         labels, containments = (self._heads.specs[head].labels for head in ("order", "containment"))
         for (source, target), order, nesting in zip(pairs, orders, nestings, strict=True):

@@ -1,5 +1,6 @@
 """Reading the windows of a text with the question tower, as the narrative tower goes through them."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -92,8 +93,10 @@ class Prober:
 class Findings:
     """What the tower says to one question."""
 
-    #: The ids of the events that it was asked about.
-    judged: set[str] = field(default_factory=set)
+    #: The log-odds of being in the answer, for the id of each event that it was asked about.
+    odds: dict[str, float] = field(default_factory=dict)
+    #: The log-odds of the answer being empty, in the window that most expects one.
+    nothing: float = math.inf
     #: The probability of each event that it chose.
     chosen: dict[str, float] = field(default_factory=dict)
     anchors: list[str] = field(default_factory=list)
@@ -121,17 +124,19 @@ class QuestionReader:
         self._relations |= {(r.source, r.target): r for r in relations[len(self._relations) :]}
         probes = list(self._prober.probes(window, events, self._relations))
         if probes:
-            _, *states = self._runtime.branch_states(TOWER, stem, [probe.branch for probe in probes])
+            branches = [probe.branch for probe in probes]
+            _, *states = self._runtime.branch_states(TOWER, stem, branches, ends_only=True)
             for probe, vectors in zip(probes, states, strict=True):
                 self._judge(probe, vectors)
 
     def _judge(self, probe: Probe, vectors: np.ndarray) -> None:
         heads, settings, found = self._tower.heads, self._tower.settings, self.findings[probe.number]
-        closing, echoes = np.split(vectors[len(probe.branch.ids) - 1 :], [1])
+        closing, echoes = np.split(vectors, [1])
         odds = log_odds(heads.spans(ANSWER, echoes))
         nothing, grounded = (float(log_odds(heads.spans(head, closing))[0]) for head in (NOTHING, GROUNDED))
         found.grounded |= grounded >= settings["grounded_floor"]
-        found.judged.update(event.id for event in probe.events)
+        found.nothing = min(found.nothing, nothing)
+        found.odds |= {event.id: value for event, value in zip(probe.events, odds.tolist(), strict=True)}
         if probe.anchor and probe.anchor.id not in found.anchors:
             found.anchors.append(probe.anchor.id)
         for index in choose_answer(odds, nothing, settings):

@@ -16,10 +16,11 @@ _LIMITS = """\
 
 def write_card(config: ModelConfig) -> str:
     encoder = config.encoder
+    holds = "Adapters, heads and a retrained copy of" if config.bundle else "Adapters and heads for"
     lines = [
         "# A whenabouts model",
         "",
-        f"Adapters and heads for the encoder `{encoder.name}`, which has its own licence. Its lower",
+        f"{holds} the encoder `{encoder.name}`, which has its own licence. Its lower",
         f"{encoder.trunk_layers} layers are frozen and shared.",
         "Use it with `whenabouts.load(FOLDER)` or `--model FOLDER`.",
     ]

@@ -22,10 +22,12 @@ from whenabouts.model.folder import HeadSpec, Strict
 from whenabouts.model.tokens import Tokenizer
 from whenabouts.model.typical import TOWER, UNARY, without_times
 from whenabouts.scales import DIMENSIONS, UNITS
+from whenabouts.training.documents import raw_texts
 from whenabouts.training.examples import Batch, Example, Targets
 from whenabouts.training.losses import ordinal_labels, soft_cross_entropy
 from whenabouts.training.recipe import Recipe, Source
 from whenabouts.training.task import Predictions, Reading, Task, Verdict, read_options
+from whenabouts.training.teacher import Teacher
 
 Dimension = Literal["duration", "frequency", "upper_bound", "typical_time", "hierarchy"]
 
@@ -59,6 +61,7 @@ class CommonSense(Task):
     """An example's spans are its events. For hierarchy they are the masked connective and its two events."""
 
     tower = TOWER
+    takes_teacher = True
     heads = {name: HeadSpec(kind="span", labels=labels, width=0) for name, labels in DIMENSIONS.items()}  # noqa: RUF012
 
     def __init__(self, recipe: Recipe) -> None:
@@ -67,6 +70,8 @@ class CommonSense(Task):
         self._implied = cache(self.rules.implied)
 
     def examples(self, source: Source, reading: Reading) -> tuple[list[Example], list[Example]]:
+        if source.teacher:
+            return list(_taught(Teacher(source.teacher), source, reading)), []
         if source.path:
             tuples = (t for t in read_tuples(source.path) if reading.uses(source, _document(t)))
             named = self.from_tuples(draw(tuples, self.options.most), reading.tokenizer, source.weight)
@@ -170,6 +175,16 @@ def draw(tuples: Iterable[MinedTuple], most: Mapping[Dimension, int]) -> list[Mi
         ]
         drawn += islice(in_turns(queues), most.get(dimension))  # type: ignore[call-overload]
     return drawn
+
+
+def _taught(teacher: Teacher, source: Source, reading: Reading) -> Iterator[Example]:
+    for sentence, lessons in teacher.typical(raw_texts(source, reading)).items():
+        facts = [
+            Fact(span, head, np.array(chances), source.weight)
+            for head, items in lessons.items()
+            for (span,), chances in items
+        ]
+        yield from _unary(reading.tokenizer, sentence, facts)
 
 
 def _document(t: MinedTuple) -> str:

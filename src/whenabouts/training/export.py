@@ -12,11 +12,12 @@ from safetensors.torch import save_file
 
 from whenabouts.errors import ModelError
 from whenabouts.files import atomic_folder, sha256
-from whenabouts.model.folder import CARD, CONFIG, ModelConfig, ModelFolder, TowerSpec, open_model, tower_file
+from whenabouts.model import encoder
+from whenabouts.model.folder import ENCODER, ModelConfig, ModelFolder, TowerSpec, open_model, tower_file
 from whenabouts.model.heads import span_vectors
 from whenabouts.model.runtime import Runtime
-from whenabouts.training.card import write_card
 from whenabouts.training.examples import Batch, Example
+from whenabouts.training.folders import finish
 from whenabouts.training.network import Network
 
 _log = logging.getLogger(__name__)
@@ -46,10 +47,13 @@ def export(
         if start:
             for kept in config.towers.keys() - {name}:
                 shutil.copyfile(tower_file(start.path, kept), tower_file(folder, kept))
+            if config.bundle:
+                (folder / ENCODER).mkdir()
+                for file in encoder.FILES:
+                    shutil.copyfile(start.path / ENCODER / file, folder / ENCODER / file)
         tower = tower.model_copy(update={"sha256": sha256(tower_file(folder, name))})
         config = config.model_copy(update={"towers": {**config.towers, name: tower}})
-        (folder / CONFIG).write_text(config.model_dump_json(indent=1) + "\n", encoding="utf-8")
-        (folder / CARD).write_text(write_card(config), encoding="utf-8")
+        finish(folder, config)
         gap = parity_gap(network, Runtime(open_model(folder)), name, Batch.of(probes))
         if not gap <= _TOLERANCE:
             raise ModelError(
@@ -71,7 +75,8 @@ def parity_gap(network: Network, runtime: Runtime, name: str, batch: Batch) -> f
     with torch.no_grad():
         expected = network(batch)
     gaps = []
-    for head, targets in batch.targets.items():
+    for head in expected:
+        targets = batch.targets[head]
         if tower.heads.specs[head].kind == "span":
             logits = tower.heads.spans(head, vectors[targets.spans[:, 0]])
         else:

@@ -11,12 +11,18 @@ def set_loss(logits: Tensor, targets: Targets) -> Tensor:
     """-log P(a right label | one of the labels chosen among).
 
     This is cross-entropy where one label is right and all were on offer. It also lets a source say
-    "anything but future", or "before rather than after", and nothing more.
+    "anything but future", or "before rather than after", and nothing more. Where `wanted` is a teacher's
+    distribution, it is the cross-entropy against that.
     """
     logits = logits.float()
     right = logits.masked_fill(torch.as_tensor(targets.wanted <= 0, device=logits.device), -torch.inf)
     offered = logits.masked_fill(torch.as_tensor(~targets.among, device=logits.device), -torch.inf)
-    return (offered.logsumexp(1) - right.logsumexp(1)).mul(torch.as_tensor(targets.weights).to(logits)).sum()
+    is_soft = torch.as_tensor((targets.wanted % 1 > 0).any(axis=1), device=logits.device)
+    shares = torch.as_tensor(targets.wanted / np.maximum(targets.wanted.sum(1, keepdims=True), 1e-9)).to(
+        logits
+    )
+    earned = torch.where(is_soft, (shares * logits).sum(1), right.logsumexp(1))
+    return (offered.logsumexp(1) - earned).mul(torch.as_tensor(targets.weights).to(logits)).sum()
 
 
 def soft_cross_entropy(logits: Tensor, targets: Targets) -> Tensor:

@@ -1,7 +1,7 @@
 """The narrative tower: which words are events, their status, their order, and their time expressions."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import product
 
 import numpy as np
@@ -19,12 +19,13 @@ from whenabouts.model.tokens import Window
 from whenabouts.scales import CONTAINMENTS, RELATIONS, STATUSES
 from whenabouts.text.sentences import split_sentences
 from whenabouts.text.words import find_words, overlaps
-from whenabouts.training.documents import windows_of
+from whenabouts.training.documents import raw_texts, windows_of
 from whenabouts.training.examples import Batch, Example, Targets
 from whenabouts.training.losses import set_loss
 from whenabouts.training.order_logic import labelled_only, order_loss, with_unlabelled_pairs
 from whenabouts.training.recipe import Recipe, Source
 from whenabouts.training.task import Predictions, Reading, Task, Verdict, read_options
+from whenabouts.training.teacher import Lessons, Teacher
 
 _NO_YES = ("no", "yes")
 _HEADS = {
@@ -53,6 +54,7 @@ class Options(Strict):
 class Narrative(Task):
     tower = "narrative"
     heads = _HEADS
+    takes_teacher = True
 
     def __init__(self, recipe: Recipe) -> None:
         self._options = read_options(recipe, Options)
@@ -60,14 +62,21 @@ class Narrative(Task):
             raise RecipeError("[options]: logic needs the order labels, which order = 0 leaves out.")
 
     def examples(self, source: Source, reading: Reading) -> tuple[list[Example], list[Example]]:
+        if source.teacher:
+            taught = Teacher(source.teacher).narrative(raw_texts(source, reading)).items()
+            return [e for pair in taught for e in self._taught(*pair, reading, source.weight)], []
         return windows_of(source, reading, lambda document: self._windows(document, reading, source.weight))
 
+    def _taught(self, text: str, lessons: Lessons, reading: Reading, weight: float) -> Iterator[Example]:
+        for labels in _blank_labels(text, reading, weight):
+            for head, items in lessons.items():
+                for spans, chances in items:
+                    labels.add_chances(head, spans, chances)
+            if example := labels.example([head for head in _HEADS if self._weight(head)]):
+                yield example
+
     def _windows(self, document: Annotated, reading: Reading, weight: float) -> Iterator[Example]:
-        read_to = 0
-        for window in reading.tokenizer.windows(
-            document.text, split_sentences(document.text), reading.window_tokens
-        ):
-            labels = _Labels(window, read_to, weight)
+        for labels in _blank_labels(document.text, reading, weight):
             labels.add_events(document)
             labels.add_anchors(document)
             for span, statuses in document.statuses.items():
@@ -79,7 +88,6 @@ class Narrative(Task):
                     labels.add("order", pair, [label], ["before", "after"], self._options.directions)
             for pair, label in document.containments.items():
                 labels.add("containment", pair, [label])
-            read_to = window.span[1]
             if example := labels.example([head for head in _HEADS if self._weight(head)]):
                 yield with_unlabelled_pairs(example) if self._options.logic else example
 
@@ -160,8 +168,8 @@ class _Labels:
     def __init__(self, window: Window, read_to: int, weight: float) -> None:
         self._window, self._read_to, self._weight = window, read_to, weight
         self._spans: dict[Span, int] = {}
-        self._items: defaultdict[str, list[tuple[list[int], list[bool], list[bool], float]]] = defaultdict(
-            list
+        self._items: defaultdict[str, list[tuple[list[int], Sequence[float], list[bool], float]]] = (
+            defaultdict(list)
         )
 
     def add(
@@ -172,11 +180,20 @@ class _Labels:
         among: Collection[str] | None = None,
         weight: float = 1.0,
     ) -> None:
-        if all(map(self._window.holds, spans)) and max(spans)[0] >= self._read_to:
+        if indices := self._place(spans):
             labels = _HEADS[head].labels
-            indices = [self._spans.setdefault(span, len(self._spans)) for span in spans]
             wanted, offered = ([label in chosen for label in labels] for chosen in (right, among or labels))
             self._items[head].append((indices, wanted, offered, weight * self._weight))
+
+    def add_chances(self, head: str, spans: Sequence[Span], chances: Sequence[float]) -> None:
+        if indices := self._place(spans):
+            self._items[head].append((indices, chances, [True] * len(chances), self._weight))
+
+    def _place(self, spans: Sequence[Span]) -> list[int]:
+        """The indices of an item's spans, or none if this window does not answer for it."""
+        if max(spans)[0] >= self._read_to and all(map(self._window.holds, spans)):
+            return [self._spans.setdefault(span, len(self._spans)) for span in spans]
+        return []
 
     def add_events(self, document: Annotated) -> None:
         if not document.conventions:
@@ -206,3 +223,10 @@ class _Labels:
                 np.array(spans), np.array(wanted, np.float32), np.array(among), np.array(weights, np.float32)
             )
         return Example(self._window.ids, self._window.rows(list(self._spans)), targets) if targets else None
+
+
+def _blank_labels(text: str, reading: Reading, weight: float) -> Iterator[_Labels]:
+    read_to = 0
+    for window in reading.tokenizer.windows(text, split_sentences(text), reading.window_tokens):
+        yield _Labels(window, read_to, weight)
+        read_to = window.span[1]

@@ -117,6 +117,9 @@ class Network(nn.Module):
             dtype=torch.float32,
             hidden_dropout_prob=dropout,
         ).requires_grad_(False)
+        stored = encoder.EncoderWeights(folder)
+        for name in stored.coded():
+            pretrained.get_parameter(name).copy_(torch.from_numpy(stored[name]))
         self.embeddings, self.encoder = pretrained.embeddings, pretrained.encoder
         for layer in self.encoder.layer[trunk_layers:]:
             if adapter.kind == "lora":
@@ -179,6 +182,7 @@ class Network(nn.Module):
         return {
             head: self.heads[head](vectors, batch.rows, targets.spans)
             for head, targets in batch.targets.items()
+            if head in self.heads
         }
 
     def _layer(self, layer: Any, hidden: Tensor, sights: Sequence[_Sight], only: np.ndarray | None) -> Tensor:

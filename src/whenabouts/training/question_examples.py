@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import version
+from itertools import permutations
 
 import numpy as np
 
@@ -17,15 +18,17 @@ from whenabouts.model.joint import encode_jointly
 from whenabouts.model.questions import ANSWER, GROUNDED, NOTHING, Prober, encode_question
 from whenabouts.model.runtime import Runtime
 from whenabouts.pipeline import Pipeline
-from whenabouts.text.queries import Query, read_query
+from whenabouts.text.queries import read_query
 from whenabouts.text.roots import root
 from whenabouts.text.words import overlaps
 from whenabouts.training.examples import Example, Targets
 from whenabouts.training.notes import noted
-from whenabouts.training.question_labels import CONSTRAINTS, TAGS, Tagged, constraints
+from whenabouts.training.question_labels import CONSTRAINTS, TAGS, Tagged, are_opposite, constraints
 from whenabouts.training.task import Reading
 
 POS, CONSTRAINT = "pos", "constraint"
+#: No head has this name. Its items pair an event's echo under "before X" with its echo under "after X".
+DISJOINT = "disjoint"
 _LABELS = {POS: len(TAGS), CONSTRAINT: len(CONSTRAINTS)}
 # The share of the passages that get one question about an event that they do not hold.
 _DECOYS = 0.4
@@ -39,13 +42,24 @@ class Asked:
     missed: int
 
 
+@dataclass(frozen=True)
+class Lesson:
+    """A question that a teacher has answered: the probability of each event, and of an empty answer."""
+
+    text: str
+    chances: Mapping[Span, float]
+    nothing: float
+    weight: float
+
+
 class _Items:
     def __init__(self) -> None:
         self._rows: dict[tuple[int, int], int] = {}
-        self._items: defaultdict[str, list[tuple[list[int], int, float]]] = defaultdict(list)
+        self._items: defaultdict[str, list[tuple[list[int], float, float]]] = defaultdict(list)
         self.asked: list[Asked] = []
 
-    def add(self, head: str, rows: Sequence[Sequence[int]], label: int, weight: float = 1.0) -> None:
+    def add(self, head: str, rows: Sequence[Sequence[int]], label: float, weight: float = 1.0) -> None:
+        """`label` is a label's index or, for a head of no and yes, the probability of yes."""
         spans = [self._rows.setdefault((first, stop), len(self._rows)) for first, stop in rows]
         self._items[head].append((spans, label, weight))
 
@@ -55,11 +69,18 @@ class _Items:
         missed = sum(not overlaps(span, spans) for span in question.answer - question.unsure)
         self.asked.append(Asked(len(spans), missed))
 
+    def add_taught(self, lesson: Lesson, spans: Sequence[Span], rows: Sequence[Sequence[int]]) -> None:
+        for span, row in zip(spans, rows, strict=True):
+            self.add(ANSWER, [row], lesson.chances.get(span, 0.0), lesson.weight)
+
     def example(self, ids: np.ndarray, weight: float) -> Example:
         targets = {}
         for head, items in self._items.items():
             spans, labels, weights = zip(*items, strict=True)
-            wanted = np.eye(_LABELS.get(head, 2), dtype=np.float32)[np.array(labels, dtype=int)]
+            apart = np.abs(
+                np.array(labels, np.float32)[:, None] - np.arange(_LABELS.get(head, 2), dtype=np.float32)
+            )
+            wanted = np.maximum(1 - apart, 0)
             targets[head] = Targets(
                 np.array(spans), wanted, np.ones_like(wanted, bool), weight * np.array(weights, np.float32)
             )
@@ -104,29 +125,46 @@ def decoy(passage: Passage, tags: Sequence[Tagged], others: Mapping[str, Sequenc
 
 
 def shared_examples(
-    passage: Passage, doc: Doc, tags: Sequence[Tagged], absent: str | None, reading: Reading, weight: float
+    passage: Passage,
+    doc: Doc,
+    tags: Sequence[Tagged],
+    absent: str | None,
+    reading: Reading,
+    weight: float,
+    lessons: Sequence[Lesson] = (),
 ) -> Iterator[tuple[Example, list[Asked]]]:
     """An example for each window, with a branch for each question that inference would put to it."""
-    queries: list[Query] = [
-        read_query(text) for text in (*(q.text for q in passage.questions), absent) if text
-    ]
+    real: list[Question | Lesson] = [*passage.questions, *lessons]
+    queries = [read_query(text) for text in (*(question.text for question in real), absent) if text]
     prober = Prober(reading.tokenizer, Concordance(passage.text, doc.sentences), queries)
     relations = {(relation.source, relation.target): relation for relation in doc.relations}
     for window in reading.tokenizer.windows(passage.text, doc.sentences, reading.window_tokens):
         probes = list(prober.probes(window, doc.events, relations))
-        items, closings, start = _Items(), {}, len(window.ids)
+        items, closings, echoes, start = _Items(), {}, {}, len(window.ids)
         for probe in probes:
             closing = start + len(probe.branch.ids) - 1
             start += len(probe.branch)
-            is_real = probe.number < len(passage.questions)
             if queries[probe.number].relation:
-                items.add(GROUNDED, [(closing, closing + 1)], is_real)
-            if is_real:
-                question = passage.questions[probe.number]
-                spans = [(event.start, event.end) for event in probe.events]
-                items.add_answer(question, spans, [(row, row + 1) for row in range(closing + 1, start)])
-                items.add(NOTHING, [(closing, closing + 1)], not question.answer)
-                closings[probe.number] = closing, closing + 1
+                items.add(GROUNDED, [(closing, closing + 1)], probe.number < len(real))
+            if probe.number >= len(real):
+                continue
+            question = real[probe.number]
+            spans = [(event.start, event.end) for event in probe.events]
+            rows = [(row, row + 1) for row in range(closing + 1, start)]
+            closings[probe.number], echoes[probe.number] = (
+                (closing, closing + 1),
+                dict(zip(spans, rows, strict=True)),
+            )
+            if isinstance(question, Lesson):
+                items.add_taught(question, spans, rows)
+                items.add(NOTHING, [closings[probe.number]], question.nothing, question.weight)
+            else:
+                items.add_answer(question, spans, rows)
+                items.add(NOTHING, [closings[probe.number]], not question.answer)
+        for before, after in permutations(echoes, 2):
+            if are_opposite(queries[before], queries[after]):
+                for span in sorted(echoes[before].keys() & echoes[after].keys()):
+                    items.add(DISJOINT, [echoes[before][span], echoes[after][span]], 0)
         for first, second, label in constraints(passage.questions):
             if first in closings and second in closings:
                 items.add(CONSTRAINT, [closings[first], closings[second]], CONSTRAINTS.index(label))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from whenabouts.corpora.torque import Question
 from whenabouts.doc import Span
 from whenabouts.text.english import load_parser
+from whenabouts.text.queries import Query
 from whenabouts.text.words import overlaps
 from whenabouts.training.notes import noted
 
@@ -54,6 +55,15 @@ def constraints(questions: Sequence[Question]) -> Iterator[tuple[int, int, str]]
     answered = [index for index, question in enumerate(questions) if question.answer]
     for first, second in combinations(answered, 2):
         yield first, second, constraint(questions[first].answer, questions[second].answer)
+
+
+def are_opposite(first: Query, second: Query) -> bool:
+    """Whether they ask, with no negation or mood, what is before and what is after the same thing."""
+    return (
+        (first.relation, second.relation) == ("before", "after")
+        and first.names == second.names
+        and bool(first.names and first.statuses and second.statuses)
+    )
 
 
 def as_scored(answer: Iterable[Span], words: Sequence[Tagged]) -> frozenset[Span]:

@@ -14,17 +14,19 @@ from torch import Tensor
 from whenabouts.corpora import torque
 from whenabouts.errors import RecipeError
 from whenabouts.evaluation.torque import answer_scores
+from whenabouts.logic import ANSWERS, load_rules
 from whenabouts.model.folder import HeadSpec, Strict
-from whenabouts.model.heads import MARKS_HEAD, log_odds
+from whenabouts.model.heads import MARKS_HEAD, log_odds, sigmoid
 from whenabouts.model.marks import MARKS
 from whenabouts.model.questions import ANSWER, GROUNDED, NOTHING, TOWER, choose_answer
 from whenabouts.training import question_examples as build
 from whenabouts.training.examples import Batch, Example, Targets
 from whenabouts.training.losses import soft_cross_entropy
-from whenabouts.training.question_examples import CONSTRAINT, POS, Asked
+from whenabouts.training.question_examples import CONSTRAINT, DISJOINT, POS, Asked, Lesson
 from whenabouts.training.question_labels import CONSTRAINTS, TAGS, as_scored, tag_texts
 from whenabouts.training.recipe import Recipe, Source
 from whenabouts.training.task import Predictions, Reading, Task, Verdict, read_options
+from whenabouts.training.teacher import Teacher
 
 _NO_YES = ("no", "yes")
 # The share of people's own questions that may be refused, as naming something that the text lacks.
@@ -40,6 +42,11 @@ class Options(Strict):
     #: The weights of the two heads that only shared reading has.
     nothing: float = Field(default=0.3, gt=0)
     grounded: float = Field(default=0.15, gt=0)
+    #: The weight of the rule that no event is both before and after another.
+    disjoint: float = Field(default=0.0, ge=0)
+    #: The weight of a teacher's answer, where a person's has 1, and what its log-odds are divided by.
+    taught: float = Field(default=1.0, gt=0)
+    temperature: float = Field(default=1.0, gt=0)
     #: The share of the training documents to learn from. The held-out ones stay whole, for comparison.
     ratio: float = Field(default=1.0, gt=0, le=1)
 
@@ -49,7 +56,12 @@ class Questions(Task):
 
     def __init__(self, recipe: Recipe) -> None:
         self._options = options = read_options(recipe, Options)
-        self._shared = options.reading == "shared"
+        self.takes_teacher = self._shared = options.reading == "shared"
+        if options.disjoint and not self._shared:
+            raise RecipeError(
+                'options.disjoint compares questions that are read together: it needs reading = "shared".'
+            )
+        self._rules = load_rules("answers", ANSWERS) if options.disjoint else None
         if self._shared and (recipe.start is None or recipe.adapter.kind == "none"):
             raise RecipeError(
                 'reading = "shared" needs an adapter, and a [start] model with a narrative tower.'
@@ -82,7 +94,7 @@ class Questions(Task):
         for passage, example, asked in self._read(source, reading):
             held = reading.holds_out(passage.document)
             if held or random.Random(passage.document).random() < self._options.ratio:
-                targets = {head: items for head, items in example.targets.items() if head in self.heads}
+                targets = {head: items for head, items in example.targets.items() if self._weight(head)}
                 sides[held].append(replace(example, targets=targets))
                 self._held_out += asked if held and source.select else []
         return sides
@@ -94,6 +106,7 @@ class Questions(Task):
         texts = [passage.text for passage in passages]
         tags = tag_texts(texts)
         docs = build.narrate(reading.start, texts) if self._shared and reading.start else {}
+        lessons = self._lessons(source, [p for p in passages if not reading.holds_out(p.document)])
         others = build.verbs_by_tag(passages, tags)
         for given in passages:
             words = tags[given.text]
@@ -101,8 +114,9 @@ class Questions(Task):
             passage = replace(given, questions=tuple(questions))
             if self._shared:
                 absent = build.decoy(passage, words, others)
+                taught = () if reading.holds_out(passage.document) else lessons.pop(passage.text, ())
                 made = build.shared_examples(
-                    passage, docs[passage.text], words, absent, reading, source.weight
+                    passage, docs[passage.text], words, absent, reading, source.weight, taught
                 )
             else:
                 made = build.joint_examples(
@@ -110,12 +124,42 @@ class Questions(Task):
                 )
             yield from ((passage, example, asked) for example, asked in made)
 
+    def _lessons(self, source: Source, passages: Sequence[torque.Passage]) -> dict[str, list[Lesson]]:
+        """The teacher's answers to the questions that have none."""
+        if not source.teacher:
+            return {}
+
+        def chance(odds: float) -> float:
+            return float(sigmoid(odds / self._options.temperature))
+
+        answers = Teacher(source.teacher).answers((passage.text, passage.unanswered) for passage in passages)
+        return {
+            text: [
+                Lesson(
+                    a.question,
+                    {s: chance(o) for s, o in a.odds.items()},
+                    chance(a.nothing),
+                    self._options.taught,
+                )
+                for a in each
+            ]
+            for text, each in answers.items()
+        }
+
     def loss(self, logits: Mapping[str, Tensor], part: Batch, whole: Batch) -> Tensor:
-        """Equation 1: L_p + λ1 · L_pos + λ2 · L_qc."""
+        """Equation 1: L_p + λ1 · L_pos + λ2 · L_qc, with the terms that shared reading adds."""
         terms = [
             self._weight(head) * soft_cross_entropy(logits[head], targets) / len(whole.targets[head].weights)
             for head, targets in part.targets.items()
+            if head in self.heads
         ]
+        if self._rules and DISJOINT in part.targets:
+            pairs = np.searchsorted(part.targets[ANSWER].spans[:, 0], part.targets[DISJOINT].spans)
+            before, after = (logits[ANSWER].float().softmax(dim=1)[side] for side in pairs.T)
+            share = len(pairs) / len(whole.targets[DISJOINT].weights)
+            terms.append(
+                share * self._options.disjoint * self._rules.loss({"BEFORE": before, "AFTER": after})
+            )
         return torch.stack(terms).sum()
 
     def judge(self, predictions: Predictions) -> Verdict:

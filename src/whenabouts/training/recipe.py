@@ -58,6 +58,8 @@ class Source(Strict):
     select: bool = True
     #: Where a file's contents come from, and on what terms, for the model card.
     credit: str = "The trainer's own file."
+    #: A model that labels what the source has no labels for.
+    teacher: _Place | None = None
 
     @model_validator(mode="after")
     def _names_one_source(self) -> "Source":

@@ -15,15 +15,12 @@ from whenabouts.files import sha256
 from whenabouts.model import encoder
 from whenabouts.model.cache import fingerprint
 from whenabouts.model.folder import (
-    CARD,
-    CONFIG,
     EncoderSpec,
     ModelConfig,
     ModelFolder,
     Provenance,
     TowerSpec,
     open_model,
-    tower_file,
 )
 from whenabouts.model.heads import MARKS_HEAD
 from whenabouts.model.tokens import Tokenizer
@@ -33,6 +30,7 @@ from whenabouts.training.classification import McTaco, TimeBank
 from whenabouts.training.commonsense import CommonSense
 from whenabouts.training.examples import Example, Pool
 from whenabouts.training.export import export
+from whenabouts.training.folders import check_output
 from whenabouts.training.loop import Loop
 from whenabouts.training.narrative import Narrative
 from whenabouts.training.network import Network
@@ -64,17 +62,17 @@ def train(
     if recipe.task not in _TASKS:
         raise RecipeError(unknown("task", recipe.task, _TASKS))
     task = _TASKS[recipe.task](recipe)
+    if not task.takes_teacher and any(source.teacher for source in recipe.data):
+        raise RecipeError(f"This {recipe.task} recipe cannot learn from a teacher. Remove data.teacher.")
     output = recipe.output.resolve()
-    _check_output(output)
+    check_output(output)
     accelerator = Accelerator(
         mixed_precision=recipe.training.precision,
         # A batch need not have labels for every head.
         kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
     )
     start = open_model(recipe.start.model) if recipe.start else None
-    config, files = (
-        (start.config, encoder.verified_encoder(start.config.encoder)) if start else _new_model(recipe)
-    )
+    config, files = (start.config, encoder.encoder_of(start)) if start else _new_model(recipe)
     architecture = encoder.Architecture.read(files / encoder.CONFIG)
     if MARKS_HEAD in task.heads and not config.encoder.trunk_layers:
         raise RecipeError("A tower that reads a text once for all questions needs trunk_layers of 1 or more.")
@@ -122,23 +120,6 @@ def train(
     )
     export(network, task.tower, tower, config, start, held_out[:: -(-len(held_out) // _PROBES)], output)
     return state.best
-
-
-def _check_output(output: Path) -> None:
-    """Export replaces the whole folder, so it must hold nothing but an earlier model."""
-    if not output.exists() or (output.is_dir() and not any(output.iterdir())):
-        return
-    if (output / CONFIG).is_file():
-        known = {
-            output / CONFIG,
-            output / CARD,
-            *(tower_file(output, t) for t in open_model(output).config.towers),
-        }
-        if set(output.iterdir()) <= known:
-            return
-    raise RecipeError(
-        f"The output {output} holds files that are not a whenabouts model. Choose another folder."
-    )
 
 
 def _check_layers(recipe: Recipe, trunk: int, layers: int) -> None:
@@ -198,7 +179,8 @@ def _continue_from(start: ModelFolder, recipe: Recipe, task: Task, network: Netw
     weights = start.weights(recipe.start.tower)
     for name, parameter in network.trained().items():
         part, head, *_ = name.split(".")
-        if part != "heads" or origin.heads.get(head) == task.heads[head]:
+        # The tower that became a bundled encoder has no adapter of its own.
+        if name in weights and (part != "heads" or origin.heads.get(head) == task.heads[head]):
             parameter.data.copy_(torch.from_numpy(weights[name]))
 
 
@@ -214,5 +196,10 @@ def _digest(examples: Sequence[Example]) -> str:
 
 
 def _credits(recipe: Recipe) -> dict[str, str]:
-    named = ((source.path.name if source.path else str(source.corpus), source) for source in recipe.data)
-    return {name: source.credit if source.path else CREDITS[name] for name, source in named}
+    credits = {}
+    for source in recipe.data:
+        name = source.path.name if source.path else str(source.corpus)
+        credits[name] = source.credit if source.path else CREDITS[name]
+        if source.teacher:
+            credits[name] += " What people have not labelled is model-labelled, by a teacher."
+    return credits

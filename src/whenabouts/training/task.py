@@ -56,6 +56,8 @@ class Task(ABC):
     #: The name of the tower that the task trains.
     tower: str
     heads: Mapping[str, HeadSpec]
+    #: Whether `examples` makes use of a source's teacher.
+    takes_teacher = False
 
     @abstractmethod
     def __init__(self, recipe: Recipe) -> None: ...

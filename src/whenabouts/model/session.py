@@ -1,0 +1,69 @@
+"""One ONNX graph, open on a device."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from whenabouts.errors import InputError, ModelError, unknown
+
+Feed = dict[str, np.ndarray]
+
+# TF32 would round each product to ten bits, and labels would then differ from the CPU's.
+_PROVIDERS: dict[str, tuple[str, dict[str, str]]] = {
+    "cpu": ("CPUExecutionProvider", {}),
+    "cuda": ("CUDAExecutionProvider", {"use_tf32": "0"}),
+}
+
+
+def check_device(device: str) -> None:
+    if device not in _PROVIDERS:
+        raise InputError(unknown("device", device, _PROVIDERS))
+    if _PROVIDERS[device][0] not in onnxruntime.get_available_providers():
+        raise ModelError(
+            "This ONNX Runtime has no CUDA provider. Run `pip uninstall onnxruntime` and "
+            '`pip install onnxruntime-gpu`, or use the device "cpu".'
+        )
+
+
+class Session:
+    """It opens in the background, so the graphs of a model open side by side."""
+
+    def __init__(self, graph: Path, *, threads: int | None = None, device: str = "cpu") -> None:
+        pool = ThreadPoolExecutor(1)
+        self._opening = pool.submit(_open, graph, threads, device)
+        pool.shutdown(wait=False)
+
+    def wait(self) -> None:
+        self._opening.result()
+
+    def run(self, feed: Feed, only: np.ndarray | None = None) -> np.ndarray:
+        return self.remember(feed, only)[0]
+
+    def remember(self, feed: Feed, only: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The output for the tokens `only`, or for all, and the memory: a later feed's `past`."""
+        session = self._opening.result()
+        feed = feed | {"only": np.arange(len(feed["bias"]), dtype=np.int64) if only is None else only}
+        if "past" not in feed:
+            count, _, width = session.get_outputs()[1].shape
+            feed["past"] = np.empty((count, 0, width), np.float32)
+        output, memory = session.run(None, feed)
+        return output, memory
+
+
+def _open(graph: Path, threads: int | None, device: str) -> onnxruntime.InferenceSession:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads or 0  # 0 is one for each core.
+    # Sessions take turns, so the idle ones' threads must not spin.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    session = onnxruntime.InferenceSession(graph, options, providers=[_PROVIDERS[device]])
+    # Where CUDA fails, at once or later, ONNX Runtime would carry on with the CPU.
+    session.disable_fallback()
+    if _PROVIDERS[device][0] not in session.get_providers():
+        raise ModelError(
+            "ONNX Runtime could not start its CUDA provider: there is no GPU, or CUDA or cuDNN is missing. "
+            'Its own message is above. Mend that, or use the device "cpu".'
+        )
+    return session

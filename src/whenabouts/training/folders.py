@@ -1,0 +1,48 @@
+"""Writing a model folder's config, card and graphs, and making sure that nothing else is overwritten."""
+
+from pathlib import Path
+
+from whenabouts.errors import RecipeError
+from whenabouts.files import sha256
+from whenabouts.model import encoder
+from whenabouts.model.conversion import Graphs
+from whenabouts.model.folder import (
+    CARD,
+    CONFIG,
+    ENCODER,
+    Bundle,
+    ModelConfig,
+    ModelFolder,
+    open_model,
+    tower_file,
+)
+from whenabouts.training.card import write_card
+
+
+def check_output(output: Path) -> None:
+    """The whole folder will be replaced, so it must hold nothing but an earlier model."""
+    if not output.exists() or (output.is_dir() and not any(output.iterdir())):
+        return
+    if (output / CONFIG).is_file():
+        config = open_model(output).config
+        known = {output / CONFIG, output / CARD, *(tower_file(output, tower) for tower in config.towers)}
+        if config.bundle:
+            known |= {output / name for name in (ENCODER, *config.bundle.graphs)}
+            known |= {output / ENCODER / name for name in encoder.FILES}
+        if set(output.rglob("*")) <= known:
+            return
+    raise RecipeError(
+        f"The output {output} holds files that are not a whenabouts model. Choose another folder."
+    )
+
+
+def finish(folder: Path, config: ModelConfig) -> None:
+    """Complete a folder that has its weights."""
+    if config.bundle:
+        graphs = Graphs(ModelFolder(folder, config)).linked()
+        for name, graph in graphs.items():
+            (folder / name).write_bytes(graph)
+        bundle = Bundle(graphs={name: sha256(folder / name) for name in graphs})
+        config = config.model_copy(update={"bundle": bundle})
+    (folder / CONFIG).write_text(config.to_json(), encoding="utf-8")
+    (folder / CARD).write_text(write_card(config), encoding="utf-8")

@@ -1,0 +1,114 @@
+"""A teacher: a model whose probabilities label what no person has. They are kept on disk."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from whenabouts import timex
+from whenabouts.doc import Span
+from whenabouts.model import questions as answering
+from whenabouts.model import typical
+from whenabouts.model.focus import Concordance
+from whenabouts.model.folder import open_model
+from whenabouts.model.heads import softmax
+from whenabouts.model.narrative import Listener, Narrative, read_narrative
+from whenabouts.model.runtime import Runtime
+from whenabouts.text.queries import read_query
+from whenabouts.text.sentences import split_sentences
+from whenabouts.training.notes import noted
+
+#: For each head, the span or pair of spans of each item, with the probabilities of the head's labels.
+Lessons = Mapping[str, Sequence[tuple[tuple[Span, ...], Sequence[float]]]]
+
+
+@dataclass(frozen=True)
+class TaughtAnswer:
+    question: str
+    #: The log-odds that each of the teacher's events is in the answer, and that none is.
+    odds: Mapping[Span, float]
+    nothing: float
+
+
+class Teacher:
+    def __init__(self, model: str) -> None:
+        self._folder = open_model(model)
+
+    def narrative(self, texts: Iterable[str]) -> dict[str, Lessons]:
+        """What the narrative tower's heads say of each word, event and pair."""
+
+        def note(text: str) -> dict[str, list[Any]]:
+            heard: defaultdict[str, list[Any]] = defaultdict(list)
+            self._read(text, listener=lambda head, items, logits: heard[head].extend(_items(items, logits)))
+            return heard
+
+        notes = noted("taught-narrative", self._maker("narrative"), texts, note)
+        return {text: _lessons(note) for text, note in notes.items()}
+
+    def typical(self, texts: Iterable[str]) -> dict[str, Lessons]:
+        """What is typical of the events that the teacher finds, for each sentence of `texts` that has any."""
+        events: dict[str, list[Span]] = {}
+        for text, lessons in self.narrative(texts).items():
+            found = [span for (span,), _ in lessons.get("status", ())]
+            for start, end in split_sentences(text):
+                if inside := [(a - start, b - start) for a, b in found if start <= a and b <= end]:
+                    events[text[start:end]] = inside
+
+        def note(sentence: str) -> dict[str, list[Any]]:
+            logits = typical.typical_logits(self._runtime, [(sentence, events[sentence])])
+            return {head: _items([(span,) for span in events[sentence]], logits[head]) for head in logits}
+
+        notes = noted("taught-typical", self._maker("narrative", typical.TOWER), events, note)
+        return {sentence: _lessons(note) for sentence, note in notes.items()}
+
+    def answers(self, asked: Iterable[tuple[str, Sequence[str]]]) -> dict[str, list[TaughtAnswer]]:
+        """The answers to each (text, questions). A question that is put to no event has none."""
+        keyed = {repr((text, list(questions))): (text, questions) for text, questions in asked if questions}
+
+        def note(key: str) -> list[Any]:
+            text, questions = keyed[key]
+            words = Concordance(text, split_sentences(text))
+            reader = answering.QuestionReader(self._runtime, words, list(map(read_query, questions)))
+            spans = {event.id: (event.start, event.end) for event in self._read(text, reader).events}
+            return [
+                (question, [(*spans[event], odds) for event, odds in found.odds.items()], found.nothing)
+                for question, found in zip(questions, reader.findings, strict=True)
+                if found.odds
+            ]
+
+        notes = noted("taught-answers", self._maker("narrative", answering.TOWER), keyed, note)
+        answers: defaultdict[str, list[TaughtAnswer]] = defaultdict(list)
+        for key, (text, _) in keyed.items():
+            for question, odds, nothing in notes[key]:
+                answers[text].append(TaughtAnswer(question, {(a, b): value for a, b, value in odds}, nothing))
+        return answers
+
+    @cached_property
+    def _runtime(self) -> Runtime:
+        return Runtime(self._folder)
+
+    def _read(
+        self, text: str, questions: answering.QuestionReader | None = None, listener: Listener | None = None
+    ) -> Narrative:
+        times = [(mention.start, mention.end) for mention in timex.find(text)]
+        return read_narrative(self._runtime, text, split_sentences(text), times, None, questions, listener)
+
+    def _maker(self, *towers: str) -> object:
+        config = self._folder.config
+        specs = [self._folder.tower(name).model_dump(include={"sha256", "settings"}) for name in towers]
+        return specs, config.encoder.checksums, config.window_tokens, version("whenabouts")
+
+
+def _items(items: Iterable[Sequence[Span]], logits: np.ndarray) -> list[Any]:
+    return list(zip(items, softmax(logits.astype(float)).round(3).tolist(), strict=True))
+
+
+def _lessons(note: Mapping[str, list[Any]]) -> Lessons:
+    return {
+        head: [(tuple((start, end) for start, end in spans), chances) for spans, chances in items]
+        for head, items in note.items()
+    }
