@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from whenabouts.corpora.clauses import clause_of
-from whenabouts.model.phrases import choose, spell
+from whenabouts.model.phrases import LONGEST, candidates, choose, spell
+from whenabouts.model.tokens import Piece, Window
 from whenabouts.text.english import load_parser
 
 
@@ -33,6 +34,34 @@ def test_a_phrase_holds_its_event_and_repeats_no_word(seed):
     places = [place for start, end in spans for place in range(start, end)]
     assert own in range(*spans[-1])
     assert len(set(places)) == len(places)
+
+
+@pytest.mark.parametrize("seed", range(50))
+def test_the_subject_is_the_best_of_all_and_the_first_of_equals(seed):
+    draw = np.random.default_rng(seed)
+    count = int(draw.integers(1, 20))
+    own, scores = int(draw.integers(count)), draw.integers(-3, 3, (count, 4)).astype(np.float32)
+    *subject, (start, end) = choose([(place, place + 1) for place in range(count)], own, scores)
+    spans = [(left, right) for left in range(count) for right in range(left + 1, count + 1)]
+    outside = [(a, b) for a, b in spans if b - a <= LONGEST and (b <= start or a >= end)]
+    best = max([(own, own + 1), *outside], key=lambda span: scores[span[0], 0] + scores[span[1] - 1, 1])
+    assert subject == ([] if best == (own, own + 1) else [best])
+
+
+@pytest.mark.parametrize(
+    ("event", "words", "own"),
+    [
+        ("re", ["We", "re-ran", "it", "all"], 1),
+        ("ran i", ["We", "re-ran it", "all"], 1),
+        ("We", ["We", "re-ran", "it", "all"], 0),
+        ("!", ["We", "re-ran", "it", "all", "!"], 4),
+    ],
+)
+def test_the_words_that_an_event_touches_are_one_candidate(event, words, own):
+    text = "We re-ran it all!"
+    window = Window(np.zeros(0), [Piece((0, len(text)), 0, range(0))], [], [])
+    spans, place = candidates(text, window, (text.index(event), text.index(event) + len(event)))
+    assert ([text[start:end] for start, end in spans], place) == (words, own)
 
 
 @pytest.mark.parametrize(
