@@ -42,6 +42,14 @@ def test_a_fitted_table_wraps_and_loses_nothing(random_doc, width):
     assert sorted(re.sub(r"[\s─]", "", fitted)) == sorted(re.sub(r"[\s─]", "", render_table(doc)))
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_piped_table_is_laid_out_as_on_a_wide_terminal(random_doc, seed):
+    doc = random_doc(seed, 12)
+    wide = replace(doc.events[0], phrase=f"日本語の cafe\u0301 👩‍🔧\n{doc.events[0].phrase}")
+    doc = replace(doc, events=(wide, *doc.events[1:]))
+    assert render_table(doc) == render_table(doc, width=10_000)
+
+
 def test_users_text_is_neither_markup_nor_control_codes(build):
 
     doc = build("[It *broke*].")

@@ -11,9 +11,13 @@ from typing import Annotated
 import typer
 
 from whenabouts.cli import ask, batch, data, evaluate, mine, rules, serve, timeline, train, typical
+from whenabouts.cli.startup import BRIEF, quick_start
 from whenabouts.errors import WhenaboutsError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+# Help is plain text, since importing rich would double the wait for it.
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 for _command in (
     timeline.timeline,
     ask.ask,
@@ -24,7 +28,8 @@ for _command in (
     train.train,
     evaluate.evaluate,
 ):
-    app.command()(_command)
+    # Given no summary, the list of commands would cut each one off at the end of its line.
+    app.command(short_help=(_command.__doc__ or "").partition("\n")[0])(_command)
 app.add_typer(data.app, name="data")
 app.add_typer(rules.app, name="rules")
 
@@ -39,11 +44,14 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Print the version.")
     ] = False,
 ) -> None:
     """Read English text and tell when: its events, their order and dates, and what is typical of them."""
+    if context.invoked_subcommand in BRIEF:
+        context.with_resource(quick_start())
 
 
 def _run(arguments: list[str] | None) -> None:

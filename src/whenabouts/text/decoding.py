@@ -10,8 +10,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from charset_normalizer import from_bytes
-
 from whenabouts.errors import InputError
 
 _GZIP = b"\x1f\x8b"
@@ -72,6 +70,8 @@ def _encodings(data: bytes) -> list[str]:
     if data.startswith(_MARKS):
         return ["utf-16"]
     if b"\0" in data:
+        from charset_normalizer import from_bytes  # Slow to import, and seldom needed.
+
         # English text comes in these; left to guess among all code pages, a detector misreads short files.
         guess = from_bytes(data, cp_isolation=["utf_16_le", "utf_16_be"]).best()
         return [guess.encoding] if guess else []

@@ -3,8 +3,6 @@
 from functools import cache, lru_cache
 from importlib.resources import files
 
-import snowballstemmer
-
 # Derived nouns change a stem's ending: "explos" and "explod".
 _LETTERS = 5
 
@@ -18,6 +16,8 @@ def _irregular() -> dict[str, str]:
 
 @lru_cache(maxsize=16_384)
 def root(word: str) -> str:
+    import snowballstemmer  # It loads every language, which a text without questions should not wait for.
+
     word = word.lower()
     # A stemmer keeps state, so threads cannot share one.
     return str(snowballstemmer.stemmer("english").stemWord(_irregular().get(word, word)))[:_LETTERS]

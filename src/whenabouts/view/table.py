@@ -2,10 +2,7 @@
 
 import io
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+from rich.cells import cell_len
 
 from whenabouts.doc import Doc
 from whenabouts.view.terminal import printable
@@ -14,6 +11,9 @@ from whenabouts.view.wording import Label, Row, rows
 _STATUS_STYLES = {"finished": "blue", "ongoing": "green", "future": "yellow", "other": "magenta"}
 _SHARES = {"When": 0.25, "Lasts": 0.15}
 _UNLIMITED = 1_000_000
+
+#: Pieces of text, each with its style.
+_Cell = list[tuple[str, str]]
 
 
 def render_table(doc: Doc, *, width: int | None = None, colour: bool = False) -> str:
@@ -25,13 +25,36 @@ def render_table(doc: Doc, *, width: int | None = None, colour: bool = False) ->
         return "No events found.\n"
     found = rows(doc)
     columns = {
-        "#": [Text(str(row.event.rank), "dim") for row in found],
+        "#": [[(str(row.event.rank), "dim")] for row in found],
         "Event": [_phrase(row, colour) for row in found],
         "When": [_labels(row.when) for row in found],
-        "Status": [Text(row.event.status.label, _STATUS_STYLES[row.event.status.label]) for row in found],
+        "Status": [[(row.event.status.label, _STATUS_STYLES[row.event.status.label])] for row in found],
         "Lasts": [_labels(row.duration, row.frequency) for row in found],
     }
     columns = {name: cells for name, cells in columns.items() if any(cells)}
+    legend = _legend(found)
+    lines = _fitted(columns, legend, width, colour) if width or colour else _aligned(columns, legend)
+    return "".join(line.rstrip() + "\n" for line in lines)
+
+
+def _aligned(columns: dict[str, list[_Cell]], legend: str) -> list[str]:
+    """What `_fitted` gives with no limit and no colour, for which rich takes a tenth of a second."""
+    padded = []
+    for name, cells in columns.items():
+        texts = [name, *("".join(text for text, _ in cell) for cell in cells)]
+        widest = max(map(cell_len, texts))
+        gaps = [(text, " " * (widest - cell_len(text))) for text in texts]
+        padded.append([gap + text if name == "#" else text + gap for text, gap in gaps])
+    header, *lines = map("  ".join, zip(*padded, strict=True))
+    return [header, "─" * cell_len(header), *lines, *(["", legend] if legend else [])]
+
+
+def _fitted(columns: dict[str, list[_Cell]], legend: str, width: int | None, colour: bool) -> list[str]:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(
         box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), border_style="dim"
     )
@@ -45,7 +68,7 @@ def render_table(doc: Doc, *, width: int | None = None, colour: bool = False) ->
             max_width=max(int(width * _SHARES[name]), 10) if width and name in _SHARES else None,
         )
     for cells in zip(*columns.values(), strict=True):
-        table.add_row(*cells)
+        table.add_row(*(Text.assemble(*cell) for cell in cells))
 
     buffer = io.StringIO()
     console = Console(
@@ -58,23 +81,22 @@ def render_table(doc: Doc, *, width: int | None = None, colour: bool = False) ->
         legacy_windows=False,
     )
     console.print(table)
-    if legend := _legend(found):
+    if legend:
         console.print(Text(f"\n{legend}", "dim"))
-    return "".join(line.rstrip() + "\n" for line in buffer.getvalue().splitlines())
+    return buffer.getvalue().splitlines()
 
 
-def _phrase(row: Row, colour: bool) -> Text:
+def _phrase(row: Row, colour: bool) -> _Cell:
     before, word, after = map(printable, row.phrase)
-    return Text.assemble(before, (word, "bold") if colour else f"*{word}*", after)
+    return [(before, ""), (word, "bold") if colour else (f"*{word}*", ""), (after, "")]
 
 
-def _labels(*labels: Label) -> Text:
-    shown = [
-        Text(printable(label.text)) if label.stated else Text(f"~{label.text}", "dim")
-        for label in labels
-        if label.text
-    ]
-    return Text(", ").join(shown)
+def _labels(*labels: Label) -> _Cell:
+    pieces = []
+    for label in labels:
+        if label.text:
+            pieces += [(", ", ""), (printable(label.text), "") if label.stated else (f"~{label.text}", "dim")]
+    return pieces[1:]
 
 
 def _legend(found: list[Row]) -> str:

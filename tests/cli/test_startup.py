@@ -1,0 +1,54 @@
+"""What a command pays for before it starts to work. The times themselves are in benchmarks/speed.py."""
+
+import gc
+import os
+import subprocess
+import sys
+
+import pytest
+
+from whenabouts.cli.startup import quick_start
+
+HELP = """
+from whenabouts.cli.main import main
+try:
+    main(["--help"])
+except SystemExit:
+    pass
+"""
+TIMELINE = "import whenabouts.pipeline, whenabouts.text.documents, whenabouts.view.table"
+
+
+@pytest.mark.parametrize(
+    ("program", "unneeded"),
+    [
+        (HELP, {"numpy", "onnxruntime", "pydantic", "rich.console"}),
+        (
+            TIMELINE,
+            {"charset_normalizer", "huggingface_hub", "jinja2", "onnx", "rich.console", "snowballstemmer"},
+        ),
+    ],
+    ids=["help", "timeline"],
+)
+def test_slow_imports_wait_until_they_are_needed(program, unneeded):
+    listing = "\nimport sys; print(*sys.modules, file=sys.stderr)"
+    done = subprocess.run(
+        [sys.executable, "-c", program + listing], capture_output=True, text=True, check=True
+    )
+    assert not unneeded & set(done.stderr.split())
+
+
+def test_help_gives_each_summary_whole(run):
+    code, output, _ = run("--help")
+    assert code == 0 and "in which they happen, with their dates and durations." in " ".join(output.split())
+
+
+def test_a_quick_start_yields_to_the_user_and_is_undone(monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "3")
+    monkeypatch.delenv("PYDANTIC_DISABLE_PLUGINS", raising=False)
+    before = dict(os.environ), gc.get_threshold()
+    with pytest.raises(KeyError), quick_start():
+        assert (os.environ["OPENBLAS_NUM_THREADS"], os.environ["PYDANTIC_DISABLE_PLUGINS"]) == ("3", "1")
+        assert gc.get_threshold() > before[1]
+        raise KeyError
+    assert (dict(os.environ), gc.get_threshold()) == before
