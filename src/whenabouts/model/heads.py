@@ -20,7 +20,7 @@ _BLAS_TURN = threading.Lock()
 
 def distances(rows: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     """[pairs]: the bucket of each pair's signed distance in tokens."""
-    return np.digitize(rows[pairs[:, 1], 0] - rows[pairs[:, 0], 0], _DISTANCE_EDGES)
+    return _DISTANCE_EDGES.searchsorted(rows[pairs[:, 1], 0] - rows[pairs[:, 0], 0], side="right")
 
 
 def pooling(rows: np.ndarray, tokens: int) -> np.ndarray:

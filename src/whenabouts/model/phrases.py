@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import cache
 from itertools import groupby
 from operator import itemgetter
 
@@ -117,7 +118,7 @@ def _trimmed(text: str, span: Span, event: Span, times: Sequence[Span]) -> Span:
 def _words(text: str, start: int, end: int) -> list[str]:
     if start >= 3 and _EDITED_LETTER.match(text, start - 3):  # "[I]t felt"
         start -= 3
-    return _EDITED_LETTER.sub(r"\1", text[start:end]).split()
+    return _EDITED_LETTER.sub(itemgetter(1), text[start:end]).split()
 
 
 def _balanced(phrase: str, event: str) -> str:
@@ -134,10 +135,16 @@ def choose(words: Sequence[Span], own: int, scores: np.ndarray) -> list[Span]:
     first = max(0, own - LONGEST)
     start = first + int(scores[first : own + 1, 2].argmax())
     end = own + int(scores[own : own + LONGEST + 1, 3].argmax())
-    # [left, right]: the score of each subject of at most `LONGEST` words outside the rest of the phrase.
-    left, right = np.arange(len(words))[:, None], np.arange(len(words))
-    possible = (left <= right) & (right < left + LONGEST) & ((right < start) | (left > end))
-    merits = np.where(possible, scores[:, :1] + scores[:, 1], -np.inf)
+    # [left, right]: the score of each subject, which must lie wholly before or after the rest of the phrase.
+    merits = np.where(_subjects(len(words)), scores[:, :1] + scores[:, 1], -np.inf)
+    merits[: end + 1, start:] = -np.inf
     subject = divmod(int(merits.argmax()), len(words))
     chosen = [subject, (start, end)] if merits[subject] > scores[own, 0] + scores[own, 1] else [(start, end)]
     return [(words[left][0], words[right][1]) for left, right in chosen]
+
+
+@cache
+def _subjects(words: int) -> np.ndarray:
+    """[left, right]: whether a subject may run from one word to the other."""
+    lengths = np.arange(words) - np.arange(words)[:, None] + 1
+    return (lengths >= 1) & (lengths <= LONGEST)

@@ -21,15 +21,16 @@ def choose_ties(anchors: np.ndarray, governors: np.ndarray | None) -> list[list[
     `anchors` is [times, events, 2]: the narrative tower's logits for "unlinked" and "linked". `governors` is
     [times, 1 + events]: the syntactic head's scores, the first of them for modifying no event.
     """
-    odds = np.pad(anchors[..., 1] - anchors[..., 0], [(0, 0), (1, 0)])
+    odds = np.concatenate(
+        [np.zeros((len(anchors), 1), anchors.dtype), anchors[..., 1] - anchors[..., 0]], axis=1
+    )
     best = (_ANCHOR_WEIGHT * odds + (0 if governors is None else governors)).argmax(axis=1) - 1
     ties = [[int(event)] if event >= 0 else [] for event in best]
     # An event with a time of its own takes no other's: "began at 14:10, and was paged at 14:17".
     linked = softmax(anchors)[..., 1]
-    for event in range(anchors.shape[1]):
-        time = int(linked[:, event].argmax())
-        if event not in best and linked[time, event] >= _SHARED:
-            ties[time].append(event)
+    for event in np.flatnonzero(linked.max(axis=0) >= _SHARED).tolist():
+        if event not in best:
+            ties[linked[:, event].argmax()].append(event)
     return ties
 
 

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +43,11 @@ class Window:
 
     def piece_of(self, span: Span) -> int:
         """The index of the piece in which the visible part of `span` starts."""
-        return min(bisect_right(self.pieces, span[0], key=lambda piece: piece.span[1]), len(self.pieces) - 1)
+        return bisect_right(self._breaks, span[0])
+
+    @cached_property
+    def _breaks(self) -> list[int]:
+        return [piece.span[1] for piece in self.pieces[:-1]]
 
     def rows(self, spans: Sequence[Span]) -> np.ndarray:
         """[spans, 2]: the half-open range of `ids` under each span; at least one token, the nearest."""

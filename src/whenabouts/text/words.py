@@ -31,6 +31,8 @@ def find_words(text: str, within: Span) -> list[Span]:
 
 def plain(text: str) -> tuple[str, list[int]]:
     """`text` with single spaces and straight quotes, and where each of its characters came from."""
+    if text.isascii() and text.isprintable() and not any(pair in text for pair in ("  ", "``", "''")):
+        return text, list(range(len(text)))  # As most are, and this is far quicker than the search below.
     pieces: list[str] = []
     origins: list[int] = []
     done = 0

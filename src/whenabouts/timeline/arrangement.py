@@ -31,7 +31,7 @@ def arrange(doc: Doc) -> Doc:
     times = tuple(_tidied(time, tidy) for time in doc.times)
     arranged = _arrange(replace(doc, text=tidy.text, events=events, times=times))
     restored = tuple(
-        replace(event, start=given.start, end=given.end, text=given.text)
+        _placed(event, given.start, given.end, given.text)
         for event, given in zip(arranged.events, doc.events, strict=True)
     )
     return replace(arranged, text=doc.text, events=restored, times=doc.times)
@@ -39,7 +39,13 @@ def arrange(doc: Doc) -> Doc:
 
 def _tidied(item: _Item, tidy: Tidy) -> _Item:
     start, end = tidy.inward(item.start, item.end)
-    return replace(item, start=start, end=end, text=tidy.text[start:end])
+    return _placed(item, start, end, tidy.text[start:end])
+
+
+def _placed(item: _Item, start: int, end: int, text: str) -> _Item:
+    """Copying an event is slow, and those of a text that was already tidy need none."""
+    stands = (item.start, item.end, item.text) == (start, end, text)
+    return item if stands else replace(item, start=start, end=end, text=text)
 
 
 def _arrange(doc: Doc) -> Doc:
