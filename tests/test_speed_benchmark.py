@@ -1,0 +1,47 @@
+"""The speed benchmark runs and counts rightly. No time is asserted."""
+
+import importlib.util
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from whenabouts.model.branches import attention_bias
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="the benchmark needs wait4")
+
+ARTICLE = """<TimeML><DCT><TIMEX3 tid="t0" type="DATE" value="2024-02-12">today</TIMEX3></DCT>
+<TEXT>Ann paid after Bob left. Max ran before Eve ate.</TEXT></TimeML>"""
+
+
+@pytest.fixture
+def speed():
+    spec = importlib.util.spec_from_file_location("speed", Path(__file__).parents[1] / "benchmarks/speed.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def test_useful_arithmetic_leaves_out_masked_attention_and_unwanted_outputs(speed):
+    feed = {"bias": attention_bias([2, 3]), "past": np.empty((4, 0, 8)), "only": np.array([0])}
+    first_layer, last_layer = 5 * 12 * 64 + 2 * 8 * (2 * 2 + 3 * 3), 5 * 2 * 64 + 10 * 64 + 2 * 8 * 2
+    assert speed.useful_flops(feed, 8) == 2 * (first_layer + last_layer)
+
+
+def test_a_figure_says_when_it_misses_its_target(speed):
+    assert str(speed.Figure("a", 11, "{}x", "at least", 12)) == "| a | 11x | at least 12x: MISSED |"
+    assert str(speed.Figure("a", 11, "{}x", "at most", 12)) == "| a | 11x | at most 12x |"
+
+
+def test_the_whole_table_is_printed(speed, toy_model, tmp_path, monkeypatch, capsys):
+    for name, content in {"tempeval3/te3-platinum/a.tml": ARTICLE, "matres/platinum.txt": ""}.items():
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_text(content)
+    monkeypatch.setattr(speed, "usual_process", lambda runs, *arguments: speed.process(*arguments))
+    models = ["--base", str(toy_model), "--small", str(toy_model)]
+    code = speed.main(["--data", str(tmp_path), *models, "--matrix", "64"])
+    table = capsys.readouterr().out
+    assert table.startswith("1 articles, 10 words")
+    assert " pairs, scaled from a sample of 100.0% of their tokens)" in table
+    assert (table.count("at least"), table.count("at most"), code) == (2, 9, "MISSED" in table)
