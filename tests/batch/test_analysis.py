@@ -38,7 +38,7 @@ def test_lines_give_results_and_error_lines():
         model, [*lines, '{"text": "Hi", "events": [[0.0, 2.0]]}'], date="2020-01-01"
     )
     assert (dated["date"], plain["date"], repr(model.events)) == ("2021-04-03", "2020-01-01", "[[0, 2]]")
-    assert (bad["id"], bad["line"], "list of strings" in bad["error"]) == (5, 3, True)
+    assert (bad["id"], bad["line"], "must be a string" in bad["error"]) == (5, 3, True)
 
 
 def test_a_model_s_trouble_stops_the_run_unless_it_only_cannot_answer():
@@ -50,6 +50,11 @@ def test_a_model_s_trouble_stops_the_run_unless_it_only_cannot_answer():
 
 def test_a_fault_on_one_text_is_that_record_s_error():
     assert "IndexError: odd" in Settings().analyse(Model(IndexError("odd")), Record(line=1, text="")).problem
+
+
+def test_the_device_reaches_the_model(monkeypatch):
+    monkeypatch.setattr("whenabouts.loading.load", lambda model, **options: options["device"])
+    assert (Settings().load(), Settings(device="cuda").load()) == ("cpu", "cuda")
 
 
 def test_any_id_can_be_written():

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -179,6 +180,29 @@ def test_resuming_something_else_is_refused(corpus, finished):
     with pytest.raises(InputError, match="differs in its input"):
         run("other.jsonl", "out.jsonl", resume=True)
     assert resumed() == unbroken()
+
+
+def test_a_run_of_the_first_release_is_resumed_on_any_device():
+    Path("in.jsonl").write_text('{"text": "Cy ran."}\n')
+    identity = {
+        "input": "0ca791cd8550b74c87b2e60ab151452d", "input_format": "jsonl", "text_key": None,
+        "date_key": None, "id_key": None, "model": "7f966a5aa7482b8d", "rules": "sleer", "typical": True,
+        "day_first": None, "date": None, "questions": [], "release": version("whenabouts"),
+    }  # fmt: skip
+    receipt = {"format": 1, "identity": identity, "overwrite": False, "checksum": None, "summary": {}}
+    Path(".out.jsonl.run").write_text(json.dumps(receipt))
+    Path("out.jsonl.partial").write_text('{"id": "from before", "date": null}\n')
+    model = SCRIPT.parents[1] / "compatibility/format-1/model"
+    for device in ("cuda", "cpu"):
+        assert run("in.jsonl", "out.jsonl", Settings(model=model, device=device), resume=True).records == 1
+    assert "from before" in Path("out.jsonl").read_text()
+
+
+@pytest.mark.parametrize("questions", [(" ",), ("Why?" * 1000,), (7,), "When?"])
+def test_a_bad_question_for_all_is_refused_before_the_run(questions):
+    with pytest.raises(InputError, match="question"):
+        run("in.jsonl", "out.jsonl", Settings(questions=questions))
+    assert not Path("out.jsonl.partial").exists()
 
 
 def test_earlier_work_is_not_replaced_unasked():

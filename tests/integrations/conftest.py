@@ -1,9 +1,10 @@
 """A stand-in for the model, and a real server for it on a free loopback port."""
 
 import itertools
+import random
 import re
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import replace
 
 import pytest
@@ -68,6 +69,29 @@ def _answer(events, question):
         if event.text not in question
     )
     return Answer(question=question, events=tuple(match.event for match in matches), matches=matches)
+
+
+@pytest.fixture
+def pretend_ray(monkeypatch):
+    """Runs a cluster's jobs in this process: in rounds of five, each in a shuffled order.
+
+    `.jobs` lists those that were run, and the run is interrupted when there are `.limit`.
+    """
+    from whenabouts.integrations.ray_cluster import Cluster
+
+    def run_jobs(cluster, start, jobs):
+        work, jobs, draw = start(), iter(jobs), random.Random(0)
+        while taken := list(itertools.islice(jobs, 5)):
+            for job in draw.sample(taken, len(taken)):
+                if len(run_jobs.jobs) == run_jobs.limit:
+                    raise KeyboardInterrupt
+                run_jobs.jobs.append(job)
+                yield work(job)
+
+    run_jobs.jobs, run_jobs.limit = [], None
+    monkeypatch.setattr(Cluster, "connected", nullcontext)
+    monkeypatch.setattr(Cluster, "map", run_jobs)
+    return run_jobs
 
 
 @pytest.fixture

@@ -48,8 +48,17 @@ def test_the_entry_point_imports_next_to_nothing():
 
 
 def test_span_groups_and_extensions(loads, fake):
-    doc = _blank(date="2024-02-12", questions=[QUESTION], typical=False, threads=1)(TEXT)
-    assert loads == [{"model": "base", "rules": "sleer", "typical": False, "day_first": None, "threads": 1}]
+    doc = _blank(date="2024-02-12", questions=[QUESTION], typical=False, threads=1, device="cuda")(TEXT)
+    assert loads == [
+        {
+            "model": "base",
+            "rules": "sleer",
+            "typical": False,
+            "day_first": None,
+            "threads": 1,
+            "device": "cuda",
+        }
+    ]
     assert _groups(doc) == {
         "events": [("opened", "finished", "e1"), ("closed", "finished", "e2")],
         "times": [("1988", "DATE", "t1"), ("last Friday", "DATE", "t2")],

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from whenabouts.answering import checked_questions
 from whenabouts.batch.dates import read_date
 from whenabouts.batch.jsonl import read_jsonl
 from whenabouts.batch.lines import Line
@@ -14,6 +15,7 @@ from whenabouts.batch.records import Keys, Record
 from whenabouts.doc import FORMAT
 from whenabouts.errors import InputError, ModelError, WhenaboutsError
 from whenabouts.files import sha256
+from whenabouts.timex import parse_reference
 
 if TYPE_CHECKING:
     from whenabouts.pipeline import Pipeline
@@ -40,22 +42,33 @@ class Result:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Settings:
-    """All that decides a record's result, other than the record. The first four are those of `load`."""
+    """All that decides a record's result, other than the record. The first five are those of `load`."""
 
     model: str | Path = "base"
     rules: str | Path = "sleer"
     typical: bool = True
     day_first: bool | None = None
+    device: str = "cpu"
     #: The date of records that have none.
     date: str | None = None
     #: Asked of every record, after its own questions.
     questions: tuple[str, ...] = ()
 
+    def check(self) -> None:
+        """Refuse at once a date or a question that would fail every record."""
+        parse_reference(self.date)
+        checked_questions(self.questions)
+
     def load(self, threads: int | None = None) -> "Pipeline":
         from whenabouts.loading import load
 
         return load(
-            self.model, rules=self.rules, typical=self.typical, day_first=self.day_first, threads=threads
+            self.model,
+            rules=self.rules,
+            typical=self.typical,
+            day_first=self.day_first,
+            threads=threads,
+            device=self.device,
         )
 
     def analyse(self, nlp: "Pipeline", record: Record) -> Result:
@@ -70,12 +83,18 @@ class Settings:
             return Result.of(_failure(record, cause))
 
     def identity(self) -> dict[str, Any]:
-        """The settings as JSON values, with the model and the rules known by content and not by name."""
+        """The settings as JSON values, with the model and the rules known by content and not by name.
+
+        The device is left out: like the number of workers, it may change when a run is resumed.
+        """
         from whenabouts.model.cache import fingerprint
         from whenabouts.model.folder import open_model
 
-        return asdict(self) | {
-            "model": fingerprint(open_model(self.model).config.model_dump(mode="json")),
+        config = open_model(self.model).config.model_dump(mode="json")
+        # A part that a model lacks is no part of its fingerprint, which so outlives additions to the format.
+        config = {key: value for key, value in config.items() if value is not None}
+        return {key: value for key, value in asdict(self).items() if key != "device"} | {
+            "model": fingerprint(config),
             "rules": sha256(Path(self.rules)) if Path(self.rules).is_file() else str(self.rules),
             "questions": list(self.questions),
             "release": version("whenabouts"),
@@ -126,11 +145,7 @@ def _whole_offsets(events: Any) -> Any:
     return int(events) if isinstance(events, float) and events.is_integer() else events
 
 
-def _own_questions(value: object) -> list[str]:
+def _own_questions(value: Any) -> list[str]:
     if isinstance(value, str):
-        return [line.strip() for line in value.splitlines() if line.strip()]
-    if not value:
-        return []
-    if not isinstance(value, list | tuple) or not all(isinstance(item, str) for item in value):
-        raise InputError('The questions must be a list of strings, such as ["What happened first?"].')
-    return list(value)
+        value = [line.strip() for line in value.splitlines() if line.strip()]
+    return checked_questions(value or ())

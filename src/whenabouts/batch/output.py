@@ -9,7 +9,7 @@ import glob
 import json
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -65,8 +65,8 @@ class Output:
             raise InputError(f"{path} is not a regular file. Name one, or - for standard output.")
         self.partial = self.path.with_name(f"{self.path.name}.partial")
         self.summary = Summary()
-        self._receipt_file, self._staged, self._lock = (
-            self.path.with_name(f".{self.path.name}.{part}") for part in ("run", "staged", "lock")
+        self._receipt_file, self._staged = (
+            self.path.with_name(f".{self.path.name}.{part}") for part in ("run", "staged")
         )
         self._kept_bytes = 0
         self._convert = None
@@ -75,21 +75,9 @@ class Output:
 
             self._convert = write_parquet
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self) -> AbstractContextManager[None]:
         """Keep other runs off this output."""
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self._lock)
-        try:
-            lock.acquire(timeout=0)
-        except Timeout:
-            raise InputError(f"Another run is writing {self.path}. Wait for it, or stop it first.") from None
-        try:
-            yield
-        finally:
-            with suppress(OSError):
-                self._lock.unlink()
-            lock.release()
+        return lock_output(self.path)
 
     def prepare(self, identity: dict[str, Any], *, resume: bool, overwrite: bool) -> bool:
         """Decide where the run starts, and count what is done in `summary`. Returns whether all is."""
@@ -97,7 +85,7 @@ class Output:
         started = self.partial.exists() and self.partial.stat().st_size > 0
         if earlier and earlier.checksum and self.path.exists() and file_digest(self.path) == earlier.checksum:
             if earlier.identity == identity or not overwrite:
-                self._check_same(earlier, identity)
+                check_same(self.path, earlier.identity, identity)
                 self.summary = Summary(**earlier.summary)
                 self.partial.unlink(missing_ok=True)
                 return True
@@ -107,7 +95,7 @@ class Output:
                     f"{self.partial} cannot be resumed: {self._receipt_file.name}, which says what it was "
                     "made from, is missing or damaged. Pass --overwrite in place of --resume to start again."
                 )
-            self._check_same(earlier, identity)
+            check_same(self.path, earlier.identity, identity)
             self._count_done()
         elif started and not overwrite:
             raise InputError(
@@ -124,26 +112,26 @@ class Output:
     @contextmanager
     def writing(self) -> Iterator[Callable[[Result], None]]:
         """Yield a function that writes one result. The output appears if the block ends well."""
-        with self._explained():
+        with explained(self.path):
             # Unbuffered: a buffer would try its failed write again on closing.
             file = self.partial.open("ab", buffering=0)
 
         def write(result: Result) -> None:
-            with self._explained():
+            with explained(self.path):
                 rest = memoryview(result.data)
                 while rest:
                     rest = rest[file.write(rest) :]
 
         with file:
-            with self._explained():
+            with explained(self.path):
                 # In this order, another run's lines are never under this run's receipt.
                 file.truncate(self._kept_bytes)
                 os.fsync(file.fileno())
                 self._write_receipt()
             yield write
-            with self._explained():
+            with explained(self.path):
                 os.fsync(file.fileno())
-        with self._explained():
+        with explained(self.path):
             self._finish()
 
     def _finish(self) -> None:
@@ -161,16 +149,6 @@ class Output:
             self._staged.unlink(missing_ok=True)
         self.partial.unlink(missing_ok=True)
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise WhenaboutsError(
-                f"Cannot write {self.path}: {error.strerror or error}. Make room or mend that, "
-                "then run again with --resume."
-            ) from error
-
     def _count_done(self) -> None:
         """A kill leaves half a line, and a power cut may leave anything: keep what comes before."""
         with self.partial.open("rb") as lines:
@@ -184,15 +162,6 @@ class Output:
                 self.summary.add(result)
                 self._kept_bytes += len(line)
 
-    def _check_same(self, earlier: _Receipt, identity: dict[str, Any]) -> None:
-        changed = [key for key in identity if earlier.identity.get(key) != identity[key]]
-        if changed:
-            words = ", ".join(_IN_WORDS.get(key, f"--{key.replace('_', '-')}") for key in changed)
-            raise InputError(
-                f"Cannot resume {self.path}: the run that began it differs in its {words}. "
-                "Run it as it was, or pass --overwrite in place of --resume to start again."
-            )
-
     def _read_receipt(self) -> _Receipt | None:
         try:
             receipt = _Receipt(**json.loads(self._receipt_file.read_bytes()))
@@ -205,3 +174,48 @@ class Output:
         for leftover in self.path.parent.glob(f".{glob.escape(self._receipt_file.name)}.*.partial"):
             leftover.unlink()
         files.write_text(self._receipt_file, json.dumps(asdict(self._receipt)))
+
+
+@contextmanager
+def lock_output(path: Path) -> Iterator[None]:
+    """Keep other runs off the file or the folder at `path`."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    file = path.with_name(f".{path.name}.lock")
+    lock = FileLock(file)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"Another run is writing {path}. Wait for it, or stop it first.") from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            file.unlink()
+        lock.release()
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn a failure to write the output at `path` into the advice to resume."""
+    try:
+        yield
+    except OSError as error:
+        raise WhenaboutsError(
+            f"Cannot write {path}: {error.strerror or error}. Make room or mend that, "
+            "then run again with --resume."
+        ) from error
+
+
+def differences(earlier: dict[str, Any], identity: dict[str, Any]) -> str:
+    """In the user's words, the parts of `identity` that `earlier` does not share; "" if there are none."""
+    changed = [key for key in identity if earlier.get(key) != identity[key]]
+    return ", ".join(_IN_WORDS.get(key, f"--{key.replace('_', '-')}") for key in changed)
+
+
+def check_same(path: Path, earlier: dict[str, Any], identity: dict[str, Any]) -> None:
+    """Refuse to resume the output at `path` if another run began it."""
+    if words := differences(earlier, identity):
+        raise InputError(
+            f"Cannot resume {path}: the run that began it differs in its {words}. "
+            "Run it as it was, or pass --overwrite in place of --resume to start again."
+        )

@@ -106,12 +106,19 @@ def to_table(results: Iterable[Mapping[str, Any]], whole_ids: bool = False) -> p
 def write_parquet(results: Path, output: Path) -> None:
     """Write a JSON Lines file of results again as Parquet. The same lines give the same bytes."""
     with results.open("rb") as lines:
-        ids = (json.loads(line)["id"] for line in lines)
-        whole_ids = {type(id) is int and abs(id) < 2**63 for id in ids if id is not None} == {True}
+        whole_ids = are_whole(json.loads(line)["id"] for line in lines)
         lines.seek(0)
-        with (
-            output.open("wb") as file,
-            pq.ParquetWriter(file, schema(whole_ids), compression="zstd") as writer,
-        ):
-            while group := lines.readlines(_GROUP_BYTES):
-                writer.write_table(to_table(map(json.loads, group), whole_ids))
+        with output.open("wb") as file:
+            convert(lines, file, whole_ids)
+
+
+def are_whole(ids: Iterable[Any]) -> bool:
+    """Whether these ids make an integer column."""
+    return {type(id) is int and abs(id) < 2**63 for id in ids if id is not None} == {True}
+
+
+def convert(lines: BinaryIO, file: BinaryIO, whole_ids: bool) -> None:
+    """Write a stream of results in JSON Lines to `file` as Parquet."""
+    with pq.ParquetWriter(file, schema(whole_ids), compression="zstd") as writer:
+        while group := lines.readlines(_GROUP_BYTES):
+            writer.write_table(to_table(map(json.loads, group), whole_ids))

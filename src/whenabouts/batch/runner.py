@@ -14,7 +14,6 @@ from whenabouts.batch.output import Output, Summary
 from whenabouts.batch.sources import Source
 from whenabouts.batch.workers import analysing
 from whenabouts.errors import InputError
-from whenabouts.timex import parse_reference
 from whenabouts.view.terminal import printable
 
 _log = logging.getLogger(__name__)
@@ -38,11 +37,9 @@ def run(
     """
     source = source if isinstance(source, Source) else Source(source)
     settings = settings or Settings()
-    parse_reference(settings.date)
+    settings.check()
     if workers < 1:
         raise InputError(f"workers must be 1 or more, not {workers}.")
-    if not all(question.strip() for question in settings.questions):
-        raise InputError("A question is empty.")
     if resume and (source.is_stream or output == "-"):
         raise InputError("--resume needs files for both input and output: a pipe cannot be checked again.")
     if output == "-":

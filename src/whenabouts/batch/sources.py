@@ -31,7 +31,7 @@ class Source:
     keys: Keys = field(default_factory=Keys)
     #: One of `FORMATS`. Left unsaid, the file's name decides, and an unknown name means JSON Lines.
     format: str | None = None
-    #: Files of a folder that are no part of the corpus, such as the run's own output.
+    #: Files and subfolders of a folder that are no part of the corpus, such as the run's own output.
     exclude: tuple[Path, ...] = ()
 
     @property
@@ -105,7 +105,8 @@ class Source:
             raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
 
         for folder, subfolders, names in os.walk(Path(self.path).resolve(), onerror=refuse):
-            subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+            visible = (name for name in subfolders if not name.startswith("."))
+            subfolders[:] = sorted(name for name in visible if Path(folder, name) not in self.exclude)
             for file in (Path(folder, name) for name in sorted(names) if not name.startswith(".")):
                 # A broken link is reported; a named pipe would never end.
                 if file not in self.exclude and (file.is_file() or not file.exists()):

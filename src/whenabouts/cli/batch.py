@@ -1,6 +1,7 @@
 """`whenabouts batch`."""
 
 import sys
+from contextlib import redirect_stdout
 from enum import StrEnum
 from typing import Annotated
 
@@ -23,7 +24,10 @@ def batch(
         ),
     ],
     output: Annotated[
-        str, typer.Option("--output", "-o", help="The JSON Lines or .parquet file to write, or -.")
+        str,
+        typer.Option(
+            "--output", "-o", help="The JSON Lines or .parquet file to write, or -. With --ray, a folder."
+        ),
     ],
     model: options.Model = "base",
     date: Annotated[str | None, typer.Option(help='The date of records that have no "date".')] = None,
@@ -47,9 +51,23 @@ def batch(
     input_format: Annotated[
         InputFormat | None, typer.Option(help="The format of IN, where its name does not say.")
     ] = None,
-    workers: Annotated[int, typer.Option(min=1, help="How many processes, each with its own model.")] = 1,
+    workers: Annotated[
+        int | None,
+        typer.Option(
+            min=1, help="How many processes, each with its own model. Default: 1, or all that fit on Ray."
+        ),
+    ] = None,
+    device: options.Device = "cpu",
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on the Ray cluster at HOST:PORT, or auto.")
+    ] = None,
+    shard_size: Annotated[
+        int | None, typer.Option(min=1, help="With --ray, the most records in a shard. Default: 1,000.")
+    ] = None,
 ) -> None:
     """Analyse many texts: one result out for each record in, in order."""
+    if shard_size and ray is None:
+        raise typer.BadParameter("--shard-size needs --ray.")
     from whenabouts.batch import Keys, Settings, Source, run
 
     keys = Keys(text=text_key, date=date_key, id=id_key)
@@ -59,12 +77,29 @@ def batch(
         rules=rules,
         typical=typical,
         day_first=day_first,
+        device=device,
         date=date,
         questions=tuple(question or ()),
     )
-    summary = run(
-        source, output, settings, workers=workers, resume=resume, overwrite=overwrite, progress=True
-    )
+    if ray is None:
+        summary = run(
+            source, output, settings, workers=workers or 1, resume=resume, overwrite=overwrite, progress=True
+        )
+    else:
+        from whenabouts.integrations.ray_batch import SHARD_RECORDS, run_on_ray
+
+        with redirect_stdout(sys.stderr):  # Ray prints its news of dead workers.
+            summary = run_on_ray(
+                source,
+                output,
+                settings,
+                address=ray,
+                workers=workers,
+                shard_size=shard_size or SHARD_RECORDS,
+                resume=resume,
+                overwrite=overwrite,
+                progress=True,
+            )
     print(f"Analysed {summary.records - summary.failed:,} of {summary.records:,} records.", file=sys.stderr)
     if summary.undated:
         print(

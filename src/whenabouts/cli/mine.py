@@ -2,6 +2,9 @@
 
 import json
 import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -16,7 +19,10 @@ def mine(
     corpora: Annotated[
         list[Path], typer.Argument(help='Text, or JSON Lines with "text"; either may be gzipped.')
     ],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The tuples file to write (JSON Lines).")],
+    output: Annotated[
+        Path,
+        typer.Option("--output", "-o", help="The tuples file to write (JSON Lines). With --ray, a folder."),
+    ],
     cap: Annotated[
         list[str] | None,
         typer.Option(metavar=_CAP, help="Most tuples of one label from one source. Repeatable."),
@@ -26,8 +32,22 @@ def mine(
     ] = None,
     max_words: Annotated[int, typer.Option(min=1, help="Skip and count longer sentences.")] = 40,
     workers: Annotated[int | None, typer.Option(min=1, help="Processes. Default: one for each core.")] = None,
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on the Ray cluster at HOST:PORT, or auto.")
+    ] = None,
+    shard_size: Annotated[
+        int | None, typer.Option(min=1, help="With --ray, the tuples in a shard. Default: 100,000.")
+    ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="With --ray, go on with a run that was cut short.")
+    ] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace the output. Without --ray, it always is.")
+    ] = False,
 ) -> None:
     """Mine (sentence, event, dimension, value) tuples from raw text, and print their counts as JSON."""
+    if ray is None and (resume or shard_size):
+        raise typer.BadParameter(f"{'--resume' if resume else '--shard-size'} needs --ray.")
     from whenabouts import mining
 
     try:
@@ -39,15 +59,22 @@ def mine(
         counts = f"{report.sentences.total():,} sentences read, {report.tuples.total():,} tuples"
         print(counts, end="\r", file=sys.stderr)
 
-    report = mining.mine(
-        corpora,
-        output,
-        caps=caps,
-        verb_caps=verb_caps,
-        max_words=max_words,
-        workers=workers,
-        progress=show if sys.stderr.isatty() else None,
-    )
+    run: Callable[..., mining.MiningReport] = mining.mine
+    if ray is not None:
+        from whenabouts.integrations.ray_mining import SHARD_TUPLES, mine_on_ray
+
+        size = shard_size or SHARD_TUPLES
+        run = partial(mine_on_ray, address=ray, shard_size=size, resume=resume, overwrite=overwrite)
+    with redirect_stdout(sys.stderr):  # Ray prints its news of dead workers.
+        report = run(
+            corpora,
+            output,
+            caps=caps,
+            verb_caps=verb_caps,
+            max_words=max_words,
+            workers=workers,
+            progress=show if sys.stderr.isatty() else None,
+        )
     print(
         f"Wrote {report.tuples.total():,} tuples from {report.sentences.total():,} sentences.",
         file=sys.stderr,

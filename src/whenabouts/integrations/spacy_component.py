@@ -49,10 +49,14 @@ class Settings(BaseModel):
 class Whenabouts:
     """Adds span groups and `._.whenabouts` to a doc. It reads only the text, and needs no other component."""
 
-    def __init__(self, settings: Settings, *, name: str = "whenabouts", threads: int | None = None) -> None:
+    def __init__(
+        self, settings: Settings, *, name: str = "whenabouts", threads: int | None = None, device: str = "cpu"
+    ) -> None:
         parse_reference(settings.date)
         spacy_extensions.register_extensions()
-        self.settings, self.name, self.threads = settings, name, threads
+        self.settings, self.name = settings, name
+        # These belong to the machine, so they are not among the saved settings.
+        self.threads, self.device = threads, device
         self._on_error: Callable[..., Any] = util.raise_error
         self._loaded: dict[int, Pipeline] = {}
 
@@ -65,7 +69,7 @@ class Whenabouts:
             from whenabouts import loading
 
             options = self.settings.model_dump(include={"model", "rules", "typical", "day_first"})
-            self._loaded[process] = loading.load(**options, threads=self.threads)
+            self._loaded[process] = loading.load(**options, threads=self.threads, device=self.device)
         return self._loaded[process]
 
     def __getstate__(self) -> dict[str, Any]:

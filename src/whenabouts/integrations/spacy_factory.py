@@ -15,6 +15,7 @@ _DEFAULTS: dict[str, Any] = {
     "typical": True,
     "day_first": None,
     "threads": None,
+    "device": "cpu",
     "date": None,
     "questions": [],
     "spans_prefix": "",
@@ -33,6 +34,7 @@ def make_component(
     date: str | None,
     questions: list[str],
     spans_prefix: str,
+    device: str = "cpu",
 ) -> Any:
     """What `nlp.add_pipe("whenabouts", config={...})` calls."""
     from whenabouts.integrations.spacy_component import Settings, Whenabouts
@@ -41,4 +43,4 @@ def make_component(
         model=model, rules=rules, typical=typical, day_first=day_first, date=date, questions=questions,
         spans_prefix=spans_prefix,
     )  # fmt: skip
-    return Whenabouts(settings, name=name, threads=threads)
+    return Whenabouts(settings, name=name, threads=threads, device=device)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from whenabouts.mining.attach import find_event, find_pair
@@ -26,6 +26,8 @@ class Candidate(NamedTuple):
     id: str | int
     sentence: str
     guesses: list[Guess]
+    #: What each guess gave, if the sentence has been parsed already.
+    found: Mapping[Guess, Found | None] | None = None
 
 
 class Found(NamedTuple):
@@ -35,8 +37,12 @@ class Found(NamedTuple):
     lemma: str
 
 
-def sift(records: Sequence[Record], max_words: int) -> tuple[list[Candidate], Counter[str]]:
-    """The candidates in `records`, and the number of other sentences by reason."""
+#: The candidates of some records, and the number of their other sentences by reason.
+Sifted = tuple[list[Candidate], Counter[str]]
+
+
+def sift(records: Sequence[Record], max_words: int) -> Sifted:
+    """Find the sentences of `records` that are worth a parse, and count the others."""
     candidates, skipped = [], Counter[str]()
     for source, name, text in records:
         for start, end in split_sentences(text):

@@ -17,7 +17,7 @@ from xxhash import xxh3_64_intdigest
 
 from whenabouts.errors import InputError
 from whenabouts.files import atomic_file
-from whenabouts.mining.extract import Candidate, Found, parse, sift
+from whenabouts.mining.extract import Candidate, Found, Sifted, parse, sift
 from whenabouts.mining.labels import guess
 from whenabouts.mining.quotas import Caps, MiningReport
 from whenabouts.mining.sources import Record, read_records, source_name
@@ -34,7 +34,7 @@ _BATCH_SENTENCES = 64
 _WINDOW = 32
 
 
-class _Ledger:
+class Ledger:
     """Decides, in corpus order, which sentences are parsed and which tuples are kept."""
 
     def __init__(self, caps: Caps, verb_caps: Caps) -> None:
@@ -46,7 +46,7 @@ class _Ledger:
         self._seen_sentences: set[int] = set()
         self._seen_tuples: set[int] = set()
 
-    def admit(self, sifted: Iterable[tuple[list[Candidate], Counter[str]]]) -> Iterator[Candidate]:
+    def admit(self, sifted: Iterable[Sifted]) -> Iterator[Candidate]:
         """The candidates that are new, each with only those guesses that have room."""
         for candidates, skipped in sifted:
             self.report.sentences.update(skipped)
@@ -67,6 +67,24 @@ class _Ledger:
         has_room = self._caps.allows(self._reserved[source, dimension, value], source, dimension)
         self._reserved[source, dimension, value] += has_room
         return has_room
+
+    def full_labels(self) -> frozenset[tuple[str, str, str]]:
+        """Each (source, dimension, value) whose kept tuples have reached its cap, and so stays closed."""
+        kept = self.report.tuples
+        return frozenset(key for key in self._reserved if not self._caps.allows(kept[key], *key[:2]))
+
+    def select(
+        self,
+        sifted: Iterable[Sifted],
+        parser: Callable[[list[Candidate]], list[list[Found | None]]],
+        submit: _Submit = partial,
+    ) -> Iterator[list[str]]:
+        """For each batch that `parser` is given, the lines of the tuples that are kept."""
+        admitted = self.admit(sifted)
+        batches = iter(lambda: list(islice(admitted, _BATCH_SENTENCES)), [])
+        for batch, results in _in_order(submit, parser, batches):
+            kept = chain.from_iterable(map(self.settle, batch, results))
+            yield [json.dumps(mined.to_dict()) + "\n" for mined in kept]
 
     def settle(self, candidate: Candidate, results: list[Found | None]) -> Iterator[MinedTuple]:
         """The tuples of a parsed candidate that are kept. The others give their room back."""
@@ -124,9 +142,10 @@ def _in_order(
     yield from ((job, wait()) for job, wait in running)
 
 
-def _chunks(records: Iterable[Record]) -> Iterator[list[Record]]:
+def read_chunks(paths: Iterable[Path]) -> Iterator[list[Record]]:
+    """The records of the corpora, in lists that are each one job for a worker."""
     chunk, size = [], 0
-    for record in records:
+    for record in chain.from_iterable(map(read_records, paths)):
         chunk.append(record)
         size += len(record.text) + 1
         if size >= _CHUNK_CHARACTERS:
@@ -156,45 +175,44 @@ def mine(
     that; the earliest are kept. Sentences over `max_words` are skipped and counted. `workers` (default:
     every core) changes only the speed. `progress` is called with the counts so far.
     """
-    paths = [Path(corpus) for corpus in ([corpora] if isinstance(corpora, str | Path) else corpora)]
     output, caps, verb_caps = Path(output), caps or Caps(), verb_caps or Caps()
     workers = _usable_cores() if workers is None else workers
-    _check(paths, output, max_words=max_words, workers=workers)
-    for limits in (caps, verb_caps):
-        limits.check_sources([source_name(path) for path in paths])
+    if output.is_dir() or output.suffix == ".gz":
+        raise InputError(f"Cannot write tuples to {output}: name a plain file, such as tuples.jsonl.")
+    paths = checked_corpora(corpora, output, (caps, verb_caps), max_words=max_words, workers=workers)
 
-    ledger = _Ledger(caps, verb_caps)
-    chunks = _chunks(chain.from_iterable(map(read_records, paths)))
+    ledger = Ledger(caps, verb_caps)
     with (
         atomic_file(output) as partial_file,
         partial_file.open("w", encoding="utf-8", newline="\n") as file,
         _pool(workers) as submit,
     ):
-        sifted = _in_order(submit, partial(sift, max_words=max_words), chunks)
-        admitted = ledger.admit(result for _, result in sifted)
-        batches = iter(lambda: list(islice(admitted, _BATCH_SENTENCES)), [])
-        for batch, results in _in_order(submit, parse, batches):
-            for kept in map(ledger.settle, batch, results):
-                file.writelines(json.dumps(mined.to_dict()) + "\n" for mined in kept)
+        sifted = _in_order(submit, partial(sift, max_words=max_words), read_chunks(paths))
+        for lines in ledger.select((result for _, result in sifted), parse, submit):
+            file.writelines(lines)
             if progress:
                 progress(ledger.report)
     return ledger.report
 
 
-def _check(paths: list[Path], output: Path, **counts: int) -> None:
-    """Refuse at once what would otherwise fail after a long run."""
+def checked_corpora(
+    corpora: Sequence[str | Path], output: Path, caps: Iterable[Caps], **counts: int
+) -> list[Path]:
+    """The paths of the corpora. It refuses at once what would otherwise fail after a long run."""
+    paths = [Path(corpus) for corpus in ([corpora] if isinstance(corpora, str | Path) else corpora)]
     if not paths:
         raise InputError("Name at least one corpus file.")
     for name, count in counts.items():
         if count < 1:
             raise InputError(f"{name} must be 1 or more, not {count}.")
-    if output.is_dir() or output.suffix == ".gz":
-        raise InputError(f"Cannot write tuples to {output}: name a plain file, such as tuples.jsonl.")
     for path in paths:
         if not path.exists() or path.is_dir():
             raise InputError(f"{path} is not a file.")
         if output.exists() and path.samefile(output):
             raise InputError(f"{path} is both a corpus and the output: choose another output.")
+    for limits in caps:
+        limits.check_sources([source_name(path) for path in paths])
+    return paths
 
 
 def mine_sentences(sentences: Iterable[str]) -> list[MinedTuple]:

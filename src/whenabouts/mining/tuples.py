@@ -61,7 +61,8 @@ class MinedTuple:
         return {"format": FORMAT} | {k: list(v) if isinstance(v, tuple) else v for k, v in present.items()}
 
 
-def _from_dict(record: object) -> MinedTuple:
+def from_dict(record: object) -> MinedTuple:
+    """The inverse of `MinedTuple.to_dict`."""
     if not isinstance(record, dict):
         raise DataError("A tuple must be a JSON object.")
     version = record.pop("format", None)
@@ -80,11 +81,20 @@ def _from_dict(record: object) -> MinedTuple:
 
 
 def read_tuples(path: str | Path) -> Iterator[MinedTuple]:
-    """Stream the tuples of a (gzipped) JSON Lines file. A bad line raises `DataError` with its number."""
+    """Stream the tuples of a (gzipped) JSON Lines file, or of a folder of shards in order of name.
+
+    A bad line raises `DataError` with its number.
+    """
+    if Path(path).is_dir():
+        if not (shards := sorted(Path(path).glob("part-*.jsonl"))):
+            raise DataError(f"{path} is a folder without shards of tuples, such as part-00000000.jsonl.")
+        for shard in shards:
+            yield from read_tuples(shard)
+        return
     for number, line in enumerate(read_lines(Path(path)), 1):
         if line.strip():
             try:
-                yield _from_dict(json.loads(line))
+                yield from_dict(json.loads(line))
             except (ValueError, RecursionError) as error:
                 raise DataError(f"{path}, line {number}: not JSON ({error}).") from None
             except DataError as error:
