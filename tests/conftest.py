@@ -1,10 +1,14 @@
 """Tiny random encoders and a toy corpus, so that training and inference are tested whole and offline."""
 
 import json
+import os
 import random
 
 import pytest
 from hypothesis import settings
+
+# A test may import ONNX Runtime before whenabouts does.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,6 +1,7 @@
 """From questions to answers: the tower's findings, extended through the timeline, or else a warning."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 
 from whenabouts.chains import ChainFinder
 from whenabouts.doc import Answer, Doc, Match, Span
@@ -56,14 +57,17 @@ class Inquiry:
     ) -> None:
         self._words = Concordance(text, sentences)
         self._queries = [read_query(question) for question in questions]
-        read = [query for query in self._queries if query.kind == "events" and not self._refusal(query)]
+        self._refusals = list(map(self._refusal, self._queries))
+        pairs = zip(self._queries, self._refusals, strict=True)
+        read = [query for query, refusal in pairs if query.kind == "events" and not refusal]
         self.reader = QuestionReader(runtime, self._words, read)
 
     def answers(self, doc: Doc) -> tuple[Answer, ...]:
-        findings, finder = iter(self.reader.findings), ChainFinder(doc.events, doc.relations, doc.anchors)
-        answers = []
-        for query in self._queries:
-            if warning := self._refusal(query):
+        findings, answers = iter(self.reader.findings), []
+        # Only an answer that reaches beyond the sentences that were read needs one.
+        finder = cache(lambda: ChainFinder(doc.events, doc.relations, doc.anchors))
+        for query, warning in zip(self._queries, self._refusals, strict=True):
+            if warning:
                 answers.append(Answer(question=query.text, warning=warning))
             elif query.kind == "date":
                 answers.append(self._dated(query, doc))
@@ -93,7 +97,7 @@ class Inquiry:
         return _listed(query, doc, {}, best, list(best))
 
 
-def _answer(query: Query, found: Findings, doc: Doc, finder: ChainFinder) -> Answer:
+def _answer(query: Query, found: Findings, doc: Doc, finder: Callable[[], ChainFinder]) -> Answer:
     if query.relation and not found.grounded:
         return Answer(question=query.text, warning=_ABSENT)
     read = found.chosen
@@ -102,9 +106,11 @@ def _answer(query: Query, found: Findings, doc: Doc, finder: ChainFinder) -> Ans
         read = {event: chance for event, chance in read.items() if event not in found.anchors}
     inferred: dict[str, float] = {}
     if query.relation and query.statuses:
-        wanted = {event.id for event in doc.events if event.status.label in query.statuses} - found.odds.keys()
+        wanted = {
+            event.id for event in doc.events if event.status.label in query.statuses
+        } - found.odds.keys()
         for anchor in found.anchors if wanted else ():
-            for event, chance in finder.reach(anchor, query.relation).items():
+            for event, chance in finder().reach(anchor, query.relation).items():
                 if event in wanted and chance >= 0.5:
                     inferred[event] = max(inferred.get(event, 0), chance)
     return _listed(query, doc, read, inferred, found.anchors)

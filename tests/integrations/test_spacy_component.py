@@ -168,3 +168,13 @@ def test_a_saved_pipeline_carries_its_model_and_rules(toy_model, tmp_path):
     # Workers are forked from, or get a copy of, a component whose model is already loaded.
     assert [doc._.whenabouts for doc in loaded.pipe([text] * 2, n_process=2, batch_size=1)] == [expected] * 2
     assert copy.deepcopy(loaded.get_pipe("whenabouts"))(nlp.make_doc(text))._.whenabouts == expected
+
+
+def test_a_saved_pipeline_carries_a_bundled_encoder(toy_model, tmp_path):
+    from whenabouts.training.bundle import bundle
+
+    bundle(toy_model, tmp_path / "own", trunk_layers=1)
+    _blank(model=str(tmp_path / "own")).to_disk(tmp_path / "saved")
+    shutil.rmtree(tmp_path / "own")
+    doc = spacy.load(tmp_path / "saved")("Ann paid after Bob left.")
+    assert [event.text for event in doc._.whenabouts.timeline] == ["left", "paid"]

@@ -1,5 +1,8 @@
 """Devices, and the shortcuts that a graph takes."""
 
+import subprocess
+import sys
+
 import numpy as np
 import onnxruntime
 import pytest
@@ -33,3 +36,12 @@ def test_a_token_s_state_does_not_depend_on_which_others_are_wanted(toy_model, s
     whole, part = (runtime.tower("narrative").states(feed, wanted) for wanted in (None, rows))
     for first, stop in rows:
         assert part[first:stop] == pytest.approx(whole[first:stop], abs=1e-5)
+
+
+def test_telemetry_is_off_before_onnx_runtime_is_imported(monkeypatch, tmp_path):
+    (tmp_path / "onnxruntime.py").write_text("import os, sys; sys.exit(os.environ['ORT_DISABLE_TELEMETRY'])")
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    done = subprocess.run(
+        [sys.executable, "-c", "from whenabouts import load"], cwd=tmp_path, capture_output=True
+    )
+    assert done.stderr.strip() == b"1"

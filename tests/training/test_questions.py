@@ -282,7 +282,7 @@ def test_answers_are_filtered_as_the_scorer_filters_them():
 
 @pytest.fixture
 def partial(tmp_path, data):
-    """The made-up TORQUE as a partial file, in which only the held-out passages answer "before" or "after"."""
+    """The made-up TORQUE as a partial file: only its held-out passages answer "before" or "after"."""
     folder = shutil.copytree(data, tmp_path / "data")
     (folder / "torque/train.json").unlink()
     with (folder / "torque/train-partial.jsonl").open("w") as file:

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from whenabouts.model.runtime import Runtime, Tower
 from whenabouts.training.examples import Example
 from whenabouts.training.loop import Loop
 from whenabouts.training.network import Network
+from whenabouts.training.recipe import read_recipe
 from whenabouts.training.run import train
 
 
@@ -87,33 +89,28 @@ def test_a_resumed_run_ends_as_an_unbroken_one(toy_recipe, tmp_path, monkeypatch
     assert open_model(tmp_path / "resumed").config != open_model(tmp_path / "unbroken").config
 
 
-def test_two_processes_train_what_one_does(toy_recipe, tmp_path):
-    options = {"epochs": 1, "learning_rate": 1e-3, "batch_tokens": 200}
-    train(toy_recipe(tmp_path / "one", options))
-    code = (
-        "import sys; from whenabouts.training.recipe import Recipe\n"
-        "from whenabouts.training.run import train\n"
-        "train(Recipe.model_validate_json(sys.argv[1]))"
+def test_two_processes_under_accelerate_launch_train_what_one_does(encoder, toy_file, tmp_path):
+    (tmp_path / "recipe.toml").write_text(
+        f"task = 'narrative'\noutput = '{tmp_path / 'one'}'\ndata = [{{path = '{toy_file}'}}]\n"
+        f"encoder = {{name = '{encoder}', trunk_layers = 1, window_tokens = 40}}\n"
+        "training = {epochs = 1, learning_rate = 1e-3, batch_tokens = 200, dropout = 0}\n"
     )
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        port = server.getsockname()[1]
-    shared = {
-        "MASTER_ADDR": "127.0.0.1",
-        "MASTER_PORT": str(port),
-        "WORLD_SIZE": "2",
-        "ACCELERATE_USE_CPU": "1",
-    }
-    shared |= {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo", "OMP_NUM_THREADS": "1"}
+    train(read_recipe(tmp_path / "recipe.toml"))
     # Left to itself, the first process would serve the store on every interface.
-    listener = socket.create_server(("127.0.0.1", port))
+    listener = socket.create_server(("127.0.0.1", 0))
+    port = listener.getsockname()[1]
     store = torch.distributed.TCPStore(
         "127.0.0.1", port, is_master=True, wait_for_workers=False, master_listen_fd=listener.detach()
     )
-    shared["TORCHELASTIC_USE_AGENT_STORE"] = "True"
-    recipe = toy_recipe(tmp_path / "two", options).model_dump_json()
+    shared = {"WORLD_SIZE": "2", "TORCHELASTIC_USE_AGENT_STORE": "True", "OMP_NUM_THREADS": "1"}
+    shared["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
+    # On CPUs and without MPI, each launch starts one process.
+    command = [sys.executable, "-m", "accelerate.commands.launch", "--cpu", "--num_processes", "2"]
+    command += ["--main_process_ip", "127.0.0.1", "--main_process_port", str(port)]
+    command += ["-m", "whenabouts", "train", tmp_path / "recipe.toml", "-o", tmp_path / "two"]
     processes = [
         subprocess.Popen(
-            [sys.executable, "-c", code, recipe], env=os.environ | shared | {"RANK": r, "LOCAL_RANK": r}
+            command, env=os.environ | shared | {"RANK": r, "LOCAL_RANK": r}, start_new_session=True
         )
         for r in "01"
     ]
@@ -121,11 +118,14 @@ def test_two_processes_train_what_one_does(toy_recipe, tmp_path):
         assert [process.wait(timeout=240) for process in processes] == [0, 0]
     finally:
         for process in processes:
-            process.kill()
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
     assert store.num_keys() > 1
     one, two = weights(tmp_path / "one"), weights(tmp_path / "two")
-    for name in one:
-        np.testing.assert_allclose(two[name], one[name], atol=5e-4, err_msg=name)
+    gaps = np.concatenate([np.abs(two[name] - one[name]).ravel() for name in one])
+    # Adam magnifies the rounding of a gradient that is next to zero, so a few weights differ.
+    assert gaps.max() < 5e-4
+    assert (gaps == 0).mean() > 0.95
 
 
 def test_a_model_that_fails_the_parity_check_is_not_written(toy_recipe, tmp_path, monkeypatch):

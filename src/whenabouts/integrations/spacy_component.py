@@ -27,7 +27,7 @@ FORMAT = 1
 _SETTINGS, _RULES = "component.json", "component.rules"
 #: In saved settings, this stands for the model or the rules that were saved with them.
 _SAVED = "<saved>"
-_FILE_NAME = re.compile(r"\w[\w.-]*")
+_FILE_NAME = re.compile(r"(encoder/)?\w[\w.-]*")
 
 
 class Settings(BaseModel):
@@ -118,11 +118,9 @@ class Whenabouts:
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Whenabouts":
         try:
-            files = {
-                file.name: file.read_bytes()
-                for file in Path(path).iterdir()
-                if file.is_file() and _FILE_NAME.fullmatch(file.name)
-            }
+            found = [*Path(path).iterdir(), *Path(path).glob("encoder/*")]
+            named = {file.relative_to(path).as_posix(): file for file in found if file.is_file()}
+            files = {name: file.read_bytes() for name, file in named.items() if _FILE_NAME.fullmatch(name)}
         except OSError as error:
             raise ModelError(f"Cannot read the saved component in {path}: {error.strerror}.") from error
         return self._restore(files)
@@ -140,15 +138,15 @@ class Whenabouts:
 
     def _files(self) -> dict[str, bytes]:
         from whenabouts.logic import load_rules
-        from whenabouts.model.folder import CARD, CONFIG, open_model, tower_file
+        from whenabouts.model.folder import CARD, CONFIG, open_model
 
         settings, files = self.settings.model_dump(), {}
         # Opening both shows a wrong name now, and not to whoever loads the pipeline.
         folder = open_model(self.settings.model)
         load_rules(self.settings.rules)
         if Path(self.settings.model).is_dir():
-            paths = [folder.path / CONFIG, *(tower_file(folder.path, name) for name in folder.config.towers)]
-            files = {path.name: path.read_bytes() for path in [*paths, *folder.path.glob(CARD)]}
+            names = [CONFIG, *folder.config.files(), *(card.name for card in folder.path.glob(CARD))]
+            files = {name: (folder.path / name).read_bytes() for name in names}
             settings["model"] = _SAVED
         if self.settings.rules != "sleer" and Path(self.settings.rules).is_file():
             files[_RULES] = Path(self.settings.rules).read_bytes()
@@ -199,6 +197,7 @@ def _read_settings(content: bytes) -> Settings:
 
 def _write(folder: Path, files: Mapping[str, bytes]) -> None:
     for name, content in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(content)
 
 

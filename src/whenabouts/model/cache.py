@@ -66,8 +66,9 @@ def _build_once(entry: Path, build: Callable[[Path], None]) -> None:
 def _digests(folder: Path) -> dict[str, str]:
     """XXH3 reads gigabytes a second, which is cheap enough to do at each load; SHA-256 is not."""
     digests = {}
-    for path in folder.iterdir():
-        if path.name != _MANIFEST and not path.name.startswith("."):
+    for path in folder.rglob("*"):
+        name = path.relative_to(folder).as_posix()
+        if path.is_file() and name != _MANIFEST and not path.name.startswith("."):
             with path.open("rb") as file:
-                digests[path.name] = hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
+                digests[name] = hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
     return digests

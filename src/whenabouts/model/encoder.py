@@ -11,9 +11,9 @@ from safetensors import safe_open
 from whenabouts.errors import ModelError, unknown
 from whenabouts.files import sha256
 from whenabouts.model import hub
-from whenabouts.model.folder import ENCODER, EncoderSpec, ModelFolder, Weights
+from whenabouts.model.folder import ENCODER, ENCODER_FILES, EncoderSpec, ModelFolder, Weights
 
-CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
+CONFIG, TOKENIZER, WEIGHTS = FILES = ENCODER_FILES
 #: A bundled encoder keeps its largest table as 8-bit codes, with the size of a step for each row.
 CODES, STEPS = ".codes", ".steps"
 _FAMILIES = ("bert", "roberta", "xlm-roberta")

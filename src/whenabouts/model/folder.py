@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -18,6 +18,7 @@ CONFIG = "config.json"
 CARD = "README.md"
 #: The subfolder in which a bundled model keeps its encoder.
 ENCODER = "encoder"
+ENCODER_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 SHIPPED = Path(__file__).parents[1] / "models"
 
 Weights = dict[str, np.ndarray]
@@ -81,7 +82,7 @@ class Bundle(Strict):
     """Says that the folder holds its own encoder, trained from the one that `encoder.name` names."""
 
     #: The SHA-256 of each ONNX graph in the folder.
-    graphs: dict[str, str] = {}
+    graphs: dict[Annotated[str, Field(pattern=r"^[^/\\]+\.onnx$")], str] = {}
 
 
 class ModelConfig(Strict):
@@ -90,6 +91,13 @@ class ModelConfig(Strict):
     window_tokens: int = Field(ge=8)
     towers: dict[str, TowerSpec]
     bundle: Bundle | None = None
+
+    def files(self) -> list[str]:
+        """What the folder needs beside its config, as relative paths."""
+        towers = [tower_file(Path(), tower).name for tower in self.towers]
+        if self.bundle is None:
+            return towers
+        return [*towers, *self.bundle.graphs, *(f"{ENCODER}/{name}" for name in ENCODER_FILES)]
 
     def to_json(self) -> str:
         return self.model_dump_json(indent=1, exclude=set() if self.bundle else {"bundle"}) + "\n"

@@ -32,20 +32,16 @@ def fetch_file(repository: str, revision: str | None, name: str) -> Path:
         raise ModelError(
             f"Cannot download {name} of {repository} from huggingface.co. It is needed only once: connect to "
             "the network and run this again, or copy the cache from a machine where whenabouts has run "
-            f"and point WHENABOUTS_CACHE at it. The cause: {reason}"
+            f'and point WHENABOUTS_CACHE at it. The model "small" needs no network: pass --model small. '
+            f"The cause: {reason}"
         ) from error
 
 
 def fetch_model(repository: str) -> Path:
     """A whenabouts model folder that is published on the hub."""
-    from whenabouts.model.encoder import FILES
-    from whenabouts.model.folder import CONFIG, ENCODER, open_model, tower_file
+    from whenabouts.model.folder import CONFIG, open_model
 
     path = fetch_file(repository, None, CONFIG).parent
-    config = open_model(path).config
-    names = [tower_file(path, tower).name for tower in config.towers]
-    if config.bundle:
-        names += [*config.bundle.graphs, *(f"{ENCODER}/{name}" for name in FILES)]
-    for name in names:
+    for name in open_model(path).config.files():
         fetch_file(repository, path.name, name)
     return path

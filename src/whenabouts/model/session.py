@@ -1,12 +1,17 @@
 """One ONNX graph, open on a device."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
 from whenabouts.errors import InputError, ModelError, unknown
+
+# Recent releases of ONNX Runtime send telemetry, and only this, set before the import, stops all of it.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+import onnxruntime
 
 Feed = dict[str, np.ndarray]
 

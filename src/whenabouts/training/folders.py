@@ -4,7 +4,6 @@ from pathlib import Path
 
 from whenabouts.errors import RecipeError
 from whenabouts.files import sha256
-from whenabouts.model import encoder
 from whenabouts.model.conversion import Graphs
 from whenabouts.model.folder import (
     CARD,
@@ -14,7 +13,6 @@ from whenabouts.model.folder import (
     ModelConfig,
     ModelFolder,
     open_model,
-    tower_file,
 )
 from whenabouts.training.card import write_card
 
@@ -24,11 +22,7 @@ def check_output(output: Path) -> None:
     if not output.exists() or (output.is_dir() and not any(output.iterdir())):
         return
     if (output / CONFIG).is_file():
-        config = open_model(output).config
-        known = {output / CONFIG, output / CARD, *(tower_file(output, tower) for tower in config.towers)}
-        if config.bundle:
-            known |= {output / name for name in (ENCODER, *config.bundle.graphs)}
-            known |= {output / ENCODER / name for name in encoder.FILES}
+        known = {output / name for name in (CONFIG, CARD, ENCODER, *open_model(output).config.files())}
         if set(output.rglob("*")) <= known:
             return
     raise RecipeError(
