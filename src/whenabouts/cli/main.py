@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from whenabouts.cli import ask, batch, data, evaluate, mine, rules, serve, timeline, train, typical
+from whenabouts.cli import ask, batch, bundle, data, evaluate, mine, rules, serve, timeline, train, typical
 from whenabouts.cli.startup import BRIEF, quick_start
 from whenabouts.errors import WhenaboutsError
 
@@ -26,6 +26,7 @@ for _command in (
     serve.serve,
     mine.mine,
     train.train,
+    bundle.bundle,
     evaluate.evaluate,
 ):
     # Given no summary, the list of commands would cut each one off at the end of its line.
