@@ -206,7 +206,8 @@ def _plain(value: Any) -> Any:
     if isinstance(value, tuple | list):
         return [item if type(item) in _SCALARS else _plain(item) for item in value]
     items: Iterable[tuple[Any, Any]]
-    if (names := _json_fields(type(value))) is not None:
+    kind: type = type(value)
+    if (names := _json_fields(kind)) is not None:
         items = [(name, getattr(value, name)) for name in names]
     elif isinstance(value, Mapping):
         items = value.items()

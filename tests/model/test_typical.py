@@ -3,8 +3,8 @@ import pytest
 
 from whenabouts.logic import load_rules, parse_rules
 from whenabouts.model.tokens import Tokenizer
-from whenabouts.model.typical import UNARY, by_predicate, decode, without_times
-from whenabouts.scales import DIMENSIONS, UNITS
+from whenabouts.model.typical import UNARY, _fields, by_predicate, decode, without_times
+from whenabouts.scales import DIMENSIONS, TYPICAL_GROUPS, TYPICAL_TIMES, UNITS
 
 RULES = load_rules()
 
@@ -20,6 +20,17 @@ def test_decoded_labels_break_no_rule_and_give_the_median_duration():
     labels = decode(logits, RULES)
     assert not RULES.violations(labels).any()
     assert labels["DUR"].tolist() == (by_predicate(logits)["DUR"].cumsum(axis=1) < 0.5).sum(axis=1).tolist()
+
+
+def test_a_group_takes_the_one_typical_time_if_it_holds_it_and_else_its_own_likeliest():
+    logits = random_logits(len(TYPICAL_TIMES))
+    fields = _fields(logits, decode(logits, RULES) | {"TYP": np.arange(len(TYPICAL_TIMES))})
+    assert [choice.label for choice in fields["typical_time"]] == list(TYPICAL_TIMES)
+    for group, names in TYPICAL_GROUPS.items():
+        for tied, choice, row in zip(TYPICAL_TIMES, fields[group], logits["typical_time"], strict=True):
+            likeliest = max(names, key=dict(zip(TYPICAL_TIMES, row, strict=True)).get)
+            assert choice.label == (tied if tied in names else likeliest)
+            assert sum(choice.probabilities.values()) == pytest.approx(1, abs=1e-3)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -49,12 +49,6 @@ def rounded(probability: float | np.floating) -> float:
     return round(float(probability), 4)
 
 
-def choice(labels: Sequence[str], probabilities: np.ndarray, chosen: int | None = None) -> Choice:
-    """The label `chosen`, or else the likeliest, with its distribution."""
-    label = labels[int(probabilities.argmax()) if chosen is None else chosen]
-    return Choice(label, dict(zip(labels, map(rounded, probabilities.tolist()), strict=True)))
-
-
 def all_rounded(probabilities: np.ndarray) -> list:
     """`rounded` for a whole array, as nested lists."""
     return probabilities.astype(np.float64).round(4).tolist()

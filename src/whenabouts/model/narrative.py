@@ -10,7 +10,7 @@ import numpy as np
 from whenabouts import limits
 from whenabouts.doc import Event, Relation, Span
 from whenabouts.errors import InputError
-from whenabouts.model.heads import choice, log_odds, rounded, sigmoid, softmax, span_vectors
+from whenabouts.model.heads import all_rounded, choices, log_odds, sigmoid, softmax, span_vectors
 from whenabouts.model.phrases import name_events
 from whenabouts.model.questions import QuestionReader
 from whenabouts.model.runtime import Feed, Runtime
@@ -96,7 +96,8 @@ class _Reader:
         for _, together in groupby(spans, key=window.piece_of):
             limits.check_events(list(together))
 
-        statuses = softmax(self._judge("status", spans, span_vectors(states, window.rows(spans))))
+        logits = self._judge("status", spans, span_vectors(states, window.rows(spans)))
+        statuses = choices(self._heads.specs["status"].labels, softmax(logits))
         phrases = [self._text[start:end] for start, end in spans]
         trunk = self._syntax.states(feed) if self._syntax else states
         if self._syntax:
@@ -112,8 +113,8 @@ class _Reader:
                     text=self._text[start:end],
                     phrase=phrases[index],
                     sentence=window.pieces[window.piece_of(spans[index])].sentence,
-                    probability=rounded(probabilities[index]),
-                    status=choice(self._heads.specs["status"].labels, statuses[index]),
+                    probability=probabilities[index],
+                    status=statuses[index],
                     times=tuple(f"t{time + 1}" for time, tied in ties.items() if index in tied),
                 )
             )
@@ -137,12 +138,12 @@ class _Reader:
 
     def _find(
         self, window: Window, states: np.ndarray, times: Sequence[Span]
-    ) -> tuple[Sequence[Span], np.ndarray]:
+    ) -> tuple[Sequence[Span], list[float]]:
         """The events in the part of the window that has not been read yet."""
         if self._given is not None:
             spans = self._given[len(self.narrative.events) : bisect_left(self._given, (window.span[1],))]
             spans = [span for span in spans if span[1] > window.span[0]]
-            return spans, np.ones(len(spans))
+            return spans, [1.0] * len(spans)
         unread = max(self._read_to, window.span[0]), window.span[1]
         words = [word for word in find_words(self._text, unread) if not overlaps(word, times)]
         vectors = span_vectors(states, window.rows(words))
@@ -150,7 +151,7 @@ class _Reader:
             [self._judge(head, words, vectors) for head in EVENT_HEADS], self._tower.settings
         )
         found = np.flatnonzero(logits >= 0)
-        return [words[index] for index in found], sigmoid(logits[found])
+        return [words[index] for index in found], all_rounded(sigmoid(logits[found]))
 
     def _tie(
         self, window: Window, states: np.ndarray, trunk: np.ndarray, spans: Sequence[Span], times: range
@@ -189,14 +190,21 @@ class _Reader:
             softmax(self._compare(head, spans, vectors, rows, pairs)) for head in ("order", "containment")
         )
         labels, containments = (self._heads.specs[head].labels for head in ("order", "containment"))
-        for (source, target), order, nesting in zip(pairs, orders, nestings, strict=True):
-            containment = containments[nesting.argmax()] if nesting.max() >= _CONTAINED else "none"
-            self.narrative.relations.append(
-                Relation(
-                    source=events[source].id,
-                    target=events[target].id,
-                    label=labels[order.argmax()],
-                    probability=rounded(order.max()),
-                    containment=None if containment == "none" else containment,
-                )
+        nested = np.take(containments, nestings.argmax(axis=1))
+        verdicts = zip(
+            pairs.tolist(),
+            np.take(labels, orders.argmax(axis=1)).tolist(),
+            all_rounded(orders.max(axis=1)),
+            np.where(nestings.max(axis=1) >= _CONTAINED, nested, "none").tolist(),
+            strict=True,
+        )
+        self.narrative.relations += [
+            Relation(
+                source=events[source].id,
+                target=events[target].id,
+                label=label,
+                probability=probability,
+                containment=None if containment == "none" else containment,
             )
+            for (source, target), label, probability, containment in verdicts
+        ]

@@ -4,14 +4,15 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
-from whenabouts.doc import Doc, Event, Span
+from whenabouts.doc import Choice, Doc, Span
 from whenabouts.errors import InputError
 from whenabouts.logic import PREDICATE_OF, Explanation, RuleSet
 from whenabouts.model.classify import Encoded, packed
-from whenabouts.model.heads import choice, softmax, span_vectors
+from whenabouts.model.heads import choices, softmax, span_vectors
 from whenabouts.model.runtime import Runtime
 from whenabouts.model.tokens import Tokenizer
 from whenabouts.scales import CONNECTIVES, DIMENSIONS, TYPICAL_GROUPS, TYPICAL_TIMES, UNITS
@@ -84,8 +85,7 @@ def decode(logits: Logits, rules: RuleSet, inside: Sequence[tuple[int, int]] = (
     """
     merits = by_predicate(logits)
     merits |= {name: _nearness(merits[name]) for name in ("DUR", "FREQ", "BND")}
-    possible = np.array([all(mask.any() for mask in rules.implied("DUR", unit).values()) for unit in UNITS])
-    allowed = np.tile(possible, (len(logits["duration"]), 1))
+    allowed = np.tile(_possible_durations(rules), (len(logits["duration"]), 1))
     durations = np.where(allowed, merits["DUR"], -1).argmax(axis=1)
     # Each pass can only narrow what is allowed, so it ends.
     settled = False
@@ -97,6 +97,12 @@ def decode(logits: Logits, rules: RuleSet, inside: Sequence[tuple[int, int]] = (
                 allowed[event], settled = bounded, False
                 durations[event] = np.where(bounded, merits["DUR"][event], -1).argmax()
     return rules.decode(merits, {"DUR": np.eye(len(UNITS), dtype=bool)[durations]})
+
+
+@lru_cache(maxsize=8)
+def _possible_durations(rules: RuleSet) -> tuple[bool, ...]:
+    """For each unit, whether the rules leave an event that lasts so long any labels at all."""
+    return tuple(all(mask.any() for mask in rules.implied("DUR", unit).values()) for unit in UNITS)
 
 
 def _nearness(probabilities: np.ndarray) -> np.ndarray:
@@ -126,25 +132,28 @@ def containers(doc: Doc) -> list[tuple[int, int]]:
 def add_typical(runtime: Runtime, rules: RuleSet, doc: Doc) -> Doc:
     """`doc` with the typical fields of its events filled in."""
     logits = logits_of(runtime, doc)
-    labels = decode(logits, rules, containers(doc))
-    events = tuple(_describe(event, index, logits, labels) for index, event in enumerate(doc.events))
+    fields = _fields(logits, decode(logits, rules, containers(doc)))
+    events = tuple(
+        replace(event, **{name: column[index] for name, column in fields.items()})  # type: ignore[arg-type]
+        for index, event in enumerate(doc.events)
+    )
     return replace(doc, events=events)
 
 
-def _describe(event: Event, index: int, logits: Logits, labels: dict[str, np.ndarray]) -> Event:
+def _fields(logits: Logits, labels: dict[str, np.ndarray]) -> dict[str, list[Choice]]:
+    """For each typical field, its value in each event."""
     fields = {
-        head: choice(UNITS, softmax(logits[head][index]), labels[PREDICATE_OF[head]][index])
-        for head in UNARY
-        if head != "typical_time"
+        head: choices(DIMENSIONS[head], softmax(logits[head]), labels[PREDICATE_OF[head]]) for head in UNARY
     }
-    tied = TYPICAL_TIMES[labels["TYP"][index]]
     for group, names in TYPICAL_GROUPS.items():
-        within = softmax(logits["typical_time"][index, [TYPICAL_TIMES.index(name) for name in names]])
-        fields[group] = choice(names, within, names.index(tied) if tied in names else None)
-    fields["typical_time"] = choice(
-        TYPICAL_TIMES, softmax(logits["typical_time"][index]), labels["TYP"][index]
-    )
-    return replace(event, **fields)  # type: ignore[arg-type]
+        columns = [TYPICAL_TIMES.index(name) for name in names]
+        within = softmax(logits["typical_time"].take(columns, axis=1))
+        # The group that holds an event's one typical time has that as its label.
+        tied = labels["TYP"][:, None] == columns
+        fields[group] = choices(
+            names, within, np.where(tied.any(axis=1), tied.argmax(axis=1), within.argmax(axis=1))
+        )
+    return fields
 
 
 def explain(rules: RuleSet, doc: Doc) -> dict[str, list[Explanation]]:
