@@ -19,7 +19,7 @@ def no_model(monkeypatch):
     def load(model, *, device, **options):
         raise ModelError(f"Asked for {device!r}.")
 
-    monkeypatch.setattr("whenabouts.loading.load", load)
+    monkeypatch.setattr("whenabouts.loading.Runtime", load)
 
 
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command[0])

@@ -67,6 +67,7 @@ def test_no_network_says_what_to_do(folder, tmp_path):
     _, err = process.communicate()
     assert process.returncode == 1
     assert "connect to the network and run this again" in err
+    assert "--model small" in err
     assert "Traceback" not in err
 
 

@@ -45,20 +45,18 @@ def evaluate(
     device: options.Device = "cpu",
 ) -> None:
     """Score a model on a public benchmark, beside a trivial baseline and a 95% bootstrap interval."""
-    from whenabouts.corpora.location import data_folder
-    from whenabouts.evaluation import benchmarks, torque
+    from whenabouts.evaluation import benchmarks
     from whenabouts.evaluation.report import as_table
-    from whenabouts.loading import load
 
     if benchmark not in BENCHMARKS:
         raise typer.BadParameter(f"Choose from: {', '.join(BENCHMARKS)}.", param_hint="BENCHMARK")
     if predictions and (benchmark != "torque" or held_out):
         raise typer.BadParameter("It is for torque's test split only.", param_hint="--predictions")
-    # Typical labels feed into nothing else, and the benchmarks that score them ask for them.
-    nlp = load(model, rules=rules, typical=False, device=device)
     if predictions:
-        count = torque.write_predictions(nlp, data_folder(data), predictions)
+        count = benchmarks.predict_torque(predictions, model=model, data=data, device=device)
         print(f"Wrote the answers to {count:,} questions to {predictions}.", file=sys.stderr)
         return
-    scores = benchmarks.BENCHMARKS[benchmark](nlp, data_folder(data), held_out)
+    scores = benchmarks.evaluate(
+        benchmark, model=model, data=data, rules=rules, held_out=held_out, device=device
+    )
     print(json.dumps([asdict(score) for score in scores], indent=2) if as_json else as_table(scores))

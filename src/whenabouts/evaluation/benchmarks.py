@@ -34,14 +34,18 @@ def evaluate(
     data: Path | None = None,
     rules: str | Path = "sleer",
     held_out: bool = False,
+    device: str = "cpu",
 ) -> list[Score]:
     """Score a model on a benchmark."""
     if benchmark not in BENCHMARKS:
         raise InputError(unknown("benchmark", benchmark, BENCHMARKS))
     # Typical labels feed into nothing else, and the benchmarks that score them ask for them.
-    return BENCHMARKS[benchmark](load(model, rules=rules, typical=False), data_folder(data), held_out)
+    nlp = load(model, rules=rules, typical=False, device=device)
+    return BENCHMARKS[benchmark](nlp, data_folder(data), held_out)
 
 
-def predict_torque(output: Path, *, model: str | Path = "base", data: Path | None = None) -> int:
+def predict_torque(
+    output: Path, *, model: str | Path = "base", data: Path | None = None, device: str = "cpu"
+) -> int:
     """Write a model's answers to TORQUE's unlabelled test split, and return their number."""
-    return torque.write_predictions(load(model, typical=False), data_folder(data), output)
+    return torque.write_predictions(load(model, typical=False, device=device), data_folder(data), output)

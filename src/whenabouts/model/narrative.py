@@ -86,8 +86,14 @@ class _Reader:
         self.narrative = Narrative()
 
     def read(self, window: Window, feed: Feed) -> None:
-        states, events = self._tower.states(feed), self.narrative.events
-        known = len(events)
+        events = self.narrative.events
+        known, first = len(events), bisect_right(events, window.span[0], key=lambda event: event.end)
+        # Of the sentence that the last window held too, only the events are needed again.
+        needed = [
+            (max(self._read_to, window.span[0]), window.span[1]),
+            *((e.start, e.end) for e in events[first:]),
+        ]
+        states = self._tower.states(feed, window.rows(needed))
         times = range(*(bisect_left(self._times, (edge,)) for edge in (self._read_to, window.span[1])))
         spans, probabilities = self._find(window, states, [self._times[index] for index in times])
         self._read_to = window.span[1]
@@ -121,7 +127,6 @@ class _Reader:
         self.narrative.governing |= {
             time: events[known + tied[0]].status.label for time, tied in ties.items()
         }
-        first = bisect_right(events, window.span[0], hi=known, key=lambda event: event.end)
         self._relate(window, states, events[first:], known - first)
 
     def _judge(self, head: str, spans: Sequence[Span], vectors: np.ndarray) -> np.ndarray:

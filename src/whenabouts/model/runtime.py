@@ -41,7 +41,10 @@ class Runtime:
         self._graphs = Graphs(folder)
         self._trunk = self._open(self._graphs.trunk())
         self.architecture = self._graphs.architecture
-        self.tokenizer = Tokenizer(self._graphs.files / encoder.TOKENIZER, self.architecture.longest)
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        return Tokenizer(self._graphs.files / encoder.TOKENIZER, self.architecture.longest)
 
     def read(self, sequences: Sequence[np.ndarray]) -> Feed:
         """Run the trunk on token sequences, packed end to end. Any tower can take the result."""
@@ -116,7 +119,8 @@ class Runtime:
         return self._open(self._graphs.unadapted())
 
     def wait(self) -> None:
-        """Return once the trunk and every tower asked for so far are open."""
+        """Return once the trunk and every tower asked for so far are open, and the tokenizer with them."""
+        _ = self.tokenizer
         for session in filter(None, [self._trunk, *(tower.session for tower in self._towers.values())]):
             session.wait()
 
