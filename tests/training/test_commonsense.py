@@ -1,6 +1,7 @@
 import json
 from collections import Counter
 
+import numpy as np
 import pytest
 import torch
 
@@ -10,7 +11,9 @@ from whenabouts.model.tokens import Tokenizer
 from whenabouts.scales import DIMENSIONS, TYPICAL_FIELDS, UNITS
 from whenabouts.training.commonsense import CommonSense, draw
 from whenabouts.training.examples import Batch
+from whenabouts.training.recipe import Source
 from whenabouts.training.run import train
+from whenabouts.training.task import Reading
 
 FACTS = [
     ("paid", "duration", "minute"),
@@ -54,6 +57,21 @@ def test_rules_teach_a_duration_that_no_tuple_states(recipe, tmp_path, logic):
     assert left.upper_bound.label == "second"
     assert left.duration.probabilities["second"] > 0.8
     assert all(tuple(getattr(left, name).probabilities) == labels for name, labels in TYPICAL_FIELDS.items())
+
+
+def test_a_student_is_taught_the_teacher_s_distributions_for_every_event(recipe, encoder, tmp_path):
+    train(recipe(tmp_path / "teacher"))
+    text = "Ann paid after Bob slept for an hour. Eve left before Cy ran."
+    (tmp_path / "raw.jsonl").write_text(json.dumps({"text": text}) + "\n")
+    source = Source(path=tmp_path / "raw.jsonl", teacher=str(tmp_path / "teacher"))
+    reading = Reading(tmp_path, Tokenizer(encoder / "tokenizer.json", 256), 40, 0.1, 1.0)
+    examples, held_out = CommonSense(recipe(tmp_path / "student")).examples(source, reading)
+    events = whenabouts.load(tmp_path / "teacher")(text).events
+    assert len(events) >= 3
+    assert not held_out
+    for head in ("duration", "frequency", "upper_bound", "typical_time"):
+        said = [list(getattr(event, head).probabilities.values()) for event in events]
+        np.testing.assert_allclose(Batch.of(examples).targets[head].wanted, said, atol=2e-3)
 
 
 def test_the_command_draws_and_explains(recipe, tmp_path, run, toy_model):

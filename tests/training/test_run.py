@@ -15,11 +15,14 @@ import whenabouts
 from whenabouts.errors import DataError, ModelError, RecipeError
 from whenabouts.model.folder import AdapterSpec, open_model
 from whenabouts.model.runtime import Runtime, Tower
+from whenabouts.training.activations import Activations
 from whenabouts.training.examples import Example
 from whenabouts.training.loop import Loop
+from whenabouts.training.narrative import Narrative
 from whenabouts.training.network import Network
 from whenabouts.training.recipe import read_recipe
 from whenabouts.training.run import train
+from whenabouts.training.task import Verdict
 
 
 def weights(folder):
@@ -47,7 +50,8 @@ def test_packed_sequences_match_transformers_in_torch_and_in_onnx(make_encoder, 
 
 
 @pytest.mark.parametrize(
-    ("kind", "trunk", "precision"), [("full", 0, "no"), ("full", 1, "no"), ("lora", 0, "bf16")]
+    ("kind", "trunk", "precision"),
+    [("full", 0, "no"), ("full", 1, "no"), ("lora", 0, "bf16"), ("lora", 1, "bf16")],
 )
 def test_other_ways_of_training_learn_the_events(toy_recipe, encoder, tmp_path, kind, trunk, precision):
     from accelerate.state import AcceleratorState
@@ -66,7 +70,7 @@ def test_other_ways_of_training_learn_the_events(toy_recipe, encoder, tmp_path, 
 
 
 def test_a_resumed_run_ends_as_an_unbroken_one(toy_recipe, tmp_path, monkeypatch):
-    options = {"dropout": 0.1, "checkpoint_seconds": 0, "batch_tokens": 300}
+    options = {"dropout": 0.1, "checkpoint_seconds": 0, "batch_tokens": 300, "average": 0.9}
     train(toy_recipe(tmp_path / "unbroken", options))
     step, taken = Loop._step, []
 
@@ -82,11 +86,36 @@ def test_a_resumed_run_ends_as_an_unbroken_one(toy_recipe, tmp_path, monkeypatch
     train(toy_recipe(tmp_path / "resumed", options))
     assert taken[6:10] == [6, 7, 7, 8]
     np.testing.assert_equal(weights(tmp_path / "resumed"), weights(tmp_path / "unbroken"))
+    np.testing.assert_equal(*(load_file(tmp_path / f"{run}.checkpoint") for run in ("resumed", "unbroken")))
 
     with pytest.raises(RecipeError, match=r"another recipe .* --restart"):
         train(toy_recipe(tmp_path / "resumed", options, seed=2))
     train(toy_recipe(tmp_path / "resumed", options, seed=2), restart=True)
     assert open_model(tmp_path / "resumed").config != open_model(tmp_path / "unbroken").config
+
+
+@pytest.mark.parametrize("mean_wins", [True, False])
+def test_the_mean_of_the_last_steps_competes_with_the_epochs(toy_recipe, tmp_path, monkeypatch, mean_wins):
+    step, seen, scores = Loop._step, [], iter([1, 2 * mean_wins])
+
+    def watched(self, *arguments):
+        loss = step(self, *arguments)
+        seen.append(self._parameters["heads.order.output.weight"].detach().clone().numpy())
+        return loss
+
+    monkeypatch.setattr(Loop, "_step", watched)
+    monkeypatch.setattr(Narrative, "judge", lambda *_: Verdict(next(scores), {}))
+    train(toy_recipe(tmp_path / "model", {"epochs": 1, "average": 0.5}))
+    mean = np.mean(seen[-round(len(seen) / 2) :], axis=0)
+    assert np.abs(mean - seen[-1]).max() > 2e-3
+    exported = weights(tmp_path / "model")["heads.order.output.weight"]
+    np.testing.assert_allclose(exported, mean if mean_wins else seen[-1], atol=2e-4)
+
+
+def test_activations_of_one_precision_never_serve_another(toy_model):
+    spec = open_model(toy_model).config.encoder
+    assert Activations(spec)._shards
+    assert Activations(spec)._folder != Activations(spec, "bf16")._folder
 
 
 def test_two_processes_under_accelerate_launch_train_what_one_does(encoder, toy_file, tmp_path):

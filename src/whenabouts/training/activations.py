@@ -25,8 +25,9 @@ _BATCH_TOKENS = 1_024
 class Activations:
     """Float16 vectors in shards, found by a hash of the tokens. An interrupted fill loses one shard."""
 
-    def __init__(self, encoder: EncoderSpec) -> None:
-        self._folder = cache_root() / "activations" / fingerprint(encoder.checksums, encoder.trunk_layers)
+    def __init__(self, encoder: EncoderSpec, precision: str = "no") -> None:
+        maker = encoder.checksums, encoder.trunk_layers, *([] if precision == "no" else [precision])
+        self._folder = cache_root() / "activations" / fingerprint(*maker)
         self._shards: dict[str, safe_open] = {}
         self._opened: set[Path] = set()
         self.refresh()

@@ -19,6 +19,8 @@ class State:
     step: int = 0
     best: Verdict | None = None
     best_weights: dict[str, Tensor] = field(default_factory=dict)
+    #: The mean of the weights after each step that `training.average` covers.
+    mean_weights: dict[str, Tensor] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Checkpoint:
         self, state: State, parameters: dict[str, nn.Parameter], optimizer: torch.optim.Optimizer
     ) -> None:
         tensors = {f"best/{name}": tensor for name, tensor in state.best_weights.items()}
+        tensors |= {f"mean/{name}": tensor for name, tensor in state.mean_weights.items()}
         for name, parameter in parameters.items():
             tensors[f"weights/{name}"] = parameter.detach()
             tensors |= {f"{key}/{name}": value for key, value in optimizer.state.get(parameter, {}).items()}
@@ -65,6 +68,8 @@ class Checkpoint:
             tensor, parameter = file.get_tensor(key).clone(), parameters[name]
             if part == "best":
                 state.best_weights[name] = tensor
+            elif part == "mean":
+                state.mean_weights[name] = tensor.to(parameter.device)
             elif part == "weights":
                 parameter.data.copy_(tensor)
             else:

@@ -45,13 +45,14 @@ class Loop:
         self._model, self._optimizer = accelerator.prepare(network, optimizer)
 
     def run(self, pools: Sequence[Pool], held_out: Sequence[Example], checkpoint: Checkpoint) -> State:
-        """Train, from the checkpoint if there is one, and return the best epoch."""
+        """Train, from the checkpoint if there is one, and return the best epoch or mean."""
         options = self._recipe.training
         epochs = [
             epoch_batches(pools, options.batch_tokens, self._recipe.seed, n) for n in range(options.epochs)
         ]
         steps = [batch for epoch in epochs for batch in epoch]
         epoch_ends = list(accumulate(map(len, epochs)))
+        first_averaged = len(steps) - round(options.average * len(steps))
         state = checkpoint.load(self._parameters, self._optimizer)
         if state.step:
             _log.info("Resuming after step %d of %d", state.step, len(steps))
@@ -67,8 +68,14 @@ class Loop:
             progress.advance(1, f"(loss {smoothed:.3f})")
             if not self._accelerator.is_main_process:
                 continue
+            if state.step > first_averaged:
+                self._average(state.mean_weights, state.step - first_averaged)
             if state.step in epoch_ends:
-                self._judge(state, held_out, epoch_ends.index(state.step) + 1)
+                self._judge(state, held_out, f"Epoch {epoch_ends.index(state.step) + 1}")
+            if state.step == len(steps) and state.mean_weights:
+                for name, parameter in self._parameters.items():
+                    parameter.data.copy_(state.mean_weights[name])
+                self._judge(state, held_out, f"The mean of the last {len(steps) - first_averaged} steps")
             if state.step in epoch_ends or time.monotonic() - saved >= options.checkpoint_seconds:
                 checkpoint.save(state, self._parameters, self._optimizer)
                 saved = time.monotonic()
@@ -100,10 +107,19 @@ class Loop:
         self._optimizer.zero_grad()
         return float(loss.detach())
 
-    def _judge(self, state: State, held_out: Sequence[Example], epoch: int) -> None:
+    @torch.no_grad()
+    def _average(self, means: dict[str, torch.Tensor], count: int) -> None:
+        """Take the weights into `means`, as their `count`th."""
+        for name, parameter in self._parameters.items():
+            if name in means:
+                means[name].lerp_(parameter, 1 / count)
+            else:
+                means[name] = parameter.clone()
+
+    def _judge(self, state: State, held_out: Sequence[Example], title: str) -> None:
         verdict = self._task.judge(self.predict(held_out))
         figures = ", ".join(f"{name} {value:.4g}" for name, value in verdict.figures.items())
-        _log.info("Epoch %d, held out: %s", epoch, figures)
+        _log.info("%s, held out: %s", title, figures)
         if state.best is None or verdict.score >= state.best.score:
             state.best = verdict
             state.best_weights = {name: p.detach().cpu().clone() for name, p in self._parameters.items()}

@@ -79,6 +79,14 @@ class _Sight(NamedTuple):
         return cls(sum(parts), torch.as_tensor(bias, device=device))
 
 
+def _attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None) -> Tensor:
+    if query.device.type != "cpu":
+        return functional.scaled_dot_product_attention(query, key, value, bias)
+    # On a CPU, attention's backward pass is several times slower in 16 bits.
+    with torch.autocast("cpu", enabled=False):
+        return functional.scaled_dot_product_attention(query.float(), key.float(), value.float(), bias)
+
+
 def _with_echoes(examples: Sequence[Example]) -> tuple[np.ndarray, np.ndarray]:
     """For each token of the tower: its place in the trunk's output, and its marks."""
     sources, marks, done = [], [], 0
@@ -141,6 +149,12 @@ class Network(nn.Module):
     def trained(self) -> dict[str, nn.Parameter]:
         """The parameters that training changes, under the names that a tower's file gives them."""
         return {name.replace(".default", ""): p for name, p in self.named_parameters() if p.requires_grad}
+
+    def narrow(self, dtype: torch.dtype) -> None:
+        """Round the frozen matrices for good. Mixed precision would otherwise round them at every step."""
+        for module in self.encoder.modules():
+            if isinstance(module, nn.Linear) and not module.weight.requires_grad:
+                module.to(dtype)
 
     def trunk(self, examples: Sequence[Example]) -> Tensor:
         """[tokens, hidden]: the embeddings and the frozen layers."""
@@ -209,6 +223,6 @@ class Network(nn.Module):
             biases,
             strict=True,
         )
-        context = torch.cat([functional.scaled_dot_product_attention(*part) for part in parts], dim=2)
+        context = torch.cat([_attend(*part) for part in parts], dim=2)
         attended = layer.attention.output(context[0].transpose(0, 1).flatten(1), asking)
         return layer.output(layer.intermediate(attended), attended)

@@ -38,6 +38,8 @@ class Training(Strict):
     weight_decay: float = Field(default=0.01, ge=0)
     warmup: float = Field(default=0.06, ge=0, le=1)
     dropout: float = Field(default=0.1, ge=0, lt=1)
+    #: The last share of the steps. The mean of their weights competes with the epochs.
+    average: float = Field(default=0.0, ge=0, le=1)
     batch_tokens: int = Field(default=768, ge=1)
     precision: Literal["no", "fp16", "bf16"] = "no"
     held_out: float = Field(default=HELD_OUT, gt=0, lt=1)

@@ -85,15 +85,24 @@ def train(
     pools, held_out = _read(recipe, task, reading)
     everything = [*(example for pool in pools for example in pool.examples), *held_out]
 
-    torch.manual_seed(recipe.seed)
-    network = Network(files, config.encoder.trunk_layers, recipe.adapter, task.heads, recipe.training.dropout)
+    def new_network() -> Network:
+        torch.manual_seed(recipe.seed)
+        return Network(
+            files, config.encoder.trunk_layers, recipe.adapter, task.heads, recipe.training.dropout
+        )
+
+    network, precision = new_network(), recipe.training.precision
+    # Accelerate leaves fp16 switched off on a CPU, so only bf16 is sure to be in use.
+    if precision == "bf16":
+        network.narrow(torch.bfloat16)
     origin = start.tower(recipe.start.tower) if start and recipe.start and recipe.start.tower else None
     if start and origin:
         _continue_from(start, recipe, task, network)
-    activations = Activations(config.encoder) if config.encoder.trunk_layers else None
+    activations = Activations(config.encoder, precision) if config.encoder.trunk_layers else None
     loop = Loop(recipe, task, network, accelerator, activations)
     if activations:
-        activations.fill(network, everything, accelerator.process_index, accelerator.num_processes)
+        with accelerator.autocast():
+            activations.fill(network, everything, accelerator.process_index, accelerator.num_processes)
         accelerator.wait_for_everyone()
         activations.refresh()
 
@@ -108,6 +117,8 @@ def train(
     if not accelerator.is_main_process or state.best is None:
         return None
 
+    if precision == "bf16":
+        network = new_network()
     for name, parameter in network.trained().items():
         parameter.data.copy_(state.best_weights[name])
     credits = {**(origin.provenance.data if origin else {}), **_credits(recipe)}
