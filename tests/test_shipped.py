@@ -1,4 +1,4 @@
-"""The shipped model on real text. Its encoder is downloaded on first use."""
+"""The shipped models on real text. The encoder of `base` is downloaded, and that of `large` never is."""
 
 import json
 import textwrap
@@ -14,9 +14,9 @@ pytestmark = pytest.mark.shipped
 ROOT = Path(__file__).parents[1]
 
 
-@pytest.fixture(scope="module")
-def nlp():
-    return whenabouts.load()
+@pytest.fixture(scope="module", params=["base", "small"])
+def nlp(request):
+    return whenabouts.load(request.param)
 
 
 def named(doc):

@@ -11,6 +11,7 @@ import pytest
 import whenabouts
 from whenabouts.errors import ModelError
 from whenabouts.model import cache, hub
+from whenabouts.model.folder import open_model
 
 TEXT = "Ann paid after Bob left."
 
@@ -119,8 +120,17 @@ def test_a_config_that_cannot_be_used(folder, change, message):
 
 
 def test_an_unknown_model_lists_the_choices():
-    with pytest.raises(ModelError, match=r"no model 'bass'\. Give a shipped model \(base\)"):
+    with pytest.raises(ModelError, match=r"no model 'bass'\. Give a shipped model \(base, large, small\)"):
         whenabouts.load("bass")
+
+
+@pytest.mark.parametrize("name", ["base", "large", "small"])
+def test_a_shipped_model_is_whole_and_its_encoder_is_pinned(name):
+    model = open_model(name)
+    assert {"narrative", "phrase", "commonsense", "questions"} <= model.config.towers.keys()
+    assert all(model.weights(tower) for tower in model.config.towers)
+    assert len(model.config.encoder.revision) == 40
+    assert sum(file.stat().st_size for file in model.path.rglob("*") if file.is_file()) <= 40e6
 
 
 BUILD = """

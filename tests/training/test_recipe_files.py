@@ -42,6 +42,14 @@ def test_every_file_under_recipes_is_found_by_its_name(tmp_path, monkeypatch):
     assert read_recipe(Path("paper/sleer-bert"), ["seed=45"]).seed == 45
 
 
+def test_every_recipe_starts_from_a_model_that_another_writes():
+    recipes = [read_recipe(file) for file in shipped_recipes().values()]
+    written = {recipe.output for recipe in recipes} | {Path("runs/small/bundle")}
+    assert {Path(recipe.start.model) for recipe in recipes if recipe.start} <= written
+    teachers = {source.teacher for recipe in recipes for source in recipe.data} - {None, "base", "large"}
+    assert set(map(Path, teachers)) <= written
+
+
 def test_a_file_of_that_name_wins_and_a_folder_does_not(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("narrative").write_text(CLEAN, encoding="utf-8")
