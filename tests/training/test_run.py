@@ -49,6 +49,21 @@ def test_packed_sequences_match_transformers_in_torch_and_in_onnx(make_encoder, 
     )
 
 
+@pytest.mark.parametrize("sizes", [(3,), (32,), (3, 17, 13)])
+def test_bf16_rounds_the_rows_up_and_gives_the_same_vectors(encoder, sizes):
+    network, rows = Network(encoder, 2, AdapterSpec(kind="none"), {}, 0.1).eval(), set()
+    examples = [Example(np.arange(5, 5 + size), np.zeros((0, 2)), {}) for size in sizes]
+    with torch.no_grad():
+        expected = network.trunk(examples)
+        for module in network.modules():
+            if isinstance(module, torch.nn.Linear):
+                module.register_forward_pre_hook(lambda _, inputs: rows.add(len(inputs[0])))
+        with torch.autocast("cpu", torch.bfloat16):
+            rounded = network.trunk(examples)
+    assert rows == {32 if sum(sizes) <= 32 else 64}
+    np.testing.assert_allclose(rounded.float(), expected, atol=0.05)
+
+
 @pytest.mark.parametrize(
     ("kind", "trunk", "precision"),
     [("full", 0, "no"), ("full", 1, "no"), ("lora", 0, "bf16"), ("lora", 1, "bf16")],

@@ -18,6 +18,10 @@ from whenabouts.model.folder import AdapterSpec, HeadSpec
 from whenabouts.model.heads import DISTANCES, MARKS_HEAD, distances, pooling
 from whenabouts.training.examples import Batch, Example
 
+# In 16 bits, a CPU compiles a kernel for each new shape of product, which can take longer than the product.
+# So the layers get their rows in multiples of this, and the small heads work in 32 bits.
+_ROWS = 32
+
 
 class SpanHead(nn.Module):
     def __init__(self, hidden: int, spec: HeadSpec) -> None:
@@ -87,6 +91,12 @@ def _attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None) -> T
         return functional.scaled_dot_product_attention(query.float(), key.float(), value.float(), bias)
 
 
+def _filled(rows: Tensor) -> Tensor:
+    if rows.device.type != "cpu" or not torch.is_autocast_enabled("cpu"):
+        return rows
+    return functional.pad(rows, (0, 0, 0, -len(rows) % _ROWS))
+
+
 def _with_echoes(examples: Sequence[Example]) -> tuple[np.ndarray, np.ndarray]:
     """For each token of the tower: its place in the trunk's output, and its marks."""
     sources, marks, done = [], [], 0
@@ -102,7 +112,7 @@ def _with_echoes(examples: Sequence[Example]) -> tuple[np.ndarray, np.ndarray]:
 
 
 class Network(nn.Module):
-    """Sequences are packed end to end, so no work goes into padding."""
+    """Sequences are packed end to end, so none is padded to another's length."""
 
     def __init__(
         self,
@@ -181,7 +191,8 @@ class Network(nn.Module):
         hidden = self.trunk(batch.examples) if hidden is None else hidden
         if MARKS_HEAD in self.heads:
             sources, marks = _with_echoes(batch.examples)
-            hidden = hidden[sources] + self.heads[MARKS_HEAD](marks)
+            with torch.autocast("cpu", enabled=False):
+                hidden = hidden[sources] + self.heads[MARKS_HEAD](marks)
         sights = [_Sight.of([len(e.ids), *map(len, e.branches)], hidden.device) for e in batch.examples]
         means = pooling(batch.rows, len(hidden))
         judged = np.concatenate([targets.spans.ravel() for targets in batch.targets.values()])
@@ -192,16 +203,19 @@ class Network(nn.Module):
             )
         if not self._tower:
             hidden = hidden[needed]
-        vectors = self.dropout(torch.as_tensor(means[:, needed]).to(hidden) @ hidden)
-        return {
-            head: self.heads[head](vectors, batch.rows, targets.spans)
-            for head, targets in batch.targets.items()
-            if head in self.heads
-        }
+        with torch.autocast("cpu", enabled=False):
+            hidden = hidden.float()
+            vectors = self.dropout(torch.as_tensor(means[:, needed]).to(hidden) @ hidden)
+            return {
+                head: self.heads[head](vectors, batch.rows, targets.spans)
+                for head, targets in batch.targets.items()
+                if head in self.heads
+            }
 
     def _layer(self, layer: Any, hidden: Tensor, sights: Sequence[_Sight], only: np.ndarray | None) -> Tensor:
         """One transformer layer. With `only`, the output has just those tokens, at a fraction of the cost."""
-        asking = hidden if only is None else hidden[only]
+        hidden = _filled(hidden)
+        asking = hidden if only is None else _filled(hidden[only])
         lengths = counts = [sight.length for sight in sights]
         biases = [sight.bias for sight in sights]
         if only is not None:
@@ -214,7 +228,7 @@ class Network(nn.Module):
         attention, heads = layer.attention.self, self.architecture.heads
 
         def split(values: Tensor, sizes: list[int]) -> Sequence[Tensor]:
-            return values.unflatten(1, (heads, -1)).transpose(0, 1)[None].split(sizes, dim=2)
+            return values[: sum(sizes)].unflatten(1, (heads, -1)).transpose(0, 1)[None].split(sizes, dim=2)
 
         parts = zip(
             split(attention.query(asking), counts),
@@ -224,5 +238,5 @@ class Network(nn.Module):
             strict=True,
         )
         context = torch.cat([_attend(*part) for part in parts], dim=2)
-        attended = layer.attention.output(context[0].transpose(0, 1).flatten(1), asking)
-        return layer.output(layer.intermediate(attended), attended)
+        attended = layer.attention.output(_filled(context[0].transpose(0, 1).flatten(1)), asking)
+        return layer.output(layer.intermediate(attended), attended)[: sum(counts)]
