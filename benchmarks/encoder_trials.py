@@ -3,16 +3,17 @@
     python benchmarks/encoder_trials.py --data data --model small
 
 Each trial converts the model into a cache of its own, and reads the same Wikinews articles. The trials take
-turns, and the fastest round of each counts.
+turns at each article, and the fastest of its rounds counts.
 """
 
 import argparse
 import json
+import math
 import os
 import tempfile
 import time
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from unittest import mock
 
@@ -37,6 +38,11 @@ class FusedAttention(graph.Builder):
             "MultiHeadAttention", *batched, "", "", bias, num_heads=self.shape.heads, scale=1.0, **MICROSOFT
         )
         return self.reshape(context, -1, self.shape.hidden)
+
+
+class Unfloored(graph.Builder):
+    def floored(self, scores):
+        return scores
 
 
 class Int8(graph.Builder):
@@ -100,7 +106,7 @@ def main():
     parser.add_argument("--data", type=Path)
     parser.add_argument("--model", default="small")
     parser.add_argument("--articles", type=int, default=4)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=8)
     given = parser.parse_args()
     lines = read_lines(require(data_folder(given.data), "corpus/wikinews.jsonl.gz"))
     texts = [json.loads(line)["text"] for line in islice(lines, given.articles)]
@@ -110,21 +116,23 @@ def main():
                 load(given.model, "as shipped"),
                 load(given.model, "the last layer for every token", every_token=True),
                 load(given.model, "windows of 320 tokens, for less overlap", window=320),
+                load(given.model, "attention weights left to underflow", Unfloored),
                 load(given.model, "fused attention", FusedAttention),
                 load(given.model, "int8, scaled for each token", Int8),
             ]
         )
-        seconds, found = {name: [] for name in trials}, {}
-        for _ in range(given.rounds):
-            for name, nlp in trials.items():
-                start = time.perf_counter()
-                found[name] = labels(list(nlp.pipe(texts)))
-                seconds[name].append(time.perf_counter() - start)
+        seconds = {name: [math.inf] * len(texts) for name in trials}
+        docs = {name: [None] * len(texts) for name in trials}
+        for _, (at, text), (name, nlp) in product(range(given.rounds), enumerate(texts), trials.items()):
+            start = time.perf_counter()
+            docs[name][at] = nlp(text)
+            seconds[name][at] = min(seconds[name][at], time.perf_counter() - start)
+    found = {name: labels(read) for name, read in docs.items()}
     shipped, *_ = trials
     print("| trial | time | labels changed |\n|---|---|---|")
     for name in trials:
         changed = len(found[shipped] - found[name]) / len(found[shipped])
-        print(f"| {name} | {min(seconds[name]) / min(seconds[shipped]):.2f} | {changed:.1%} |")
+        print(f"| {name} | {sum(seconds[name]) / sum(seconds[shipped]):.2f} | {changed:.1%} |")
 
 
 if __name__ == "__main__":

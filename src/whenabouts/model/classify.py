@@ -8,7 +8,7 @@ import numpy as np
 from whenabouts.doc import Span
 from whenabouts.errors import InputError
 from whenabouts.model.heads import log_odds, span_vectors
-from whenabouts.model.runtime import PACKED_TOKENS, Feed, Runtime, Tower
+from whenabouts.model.runtime import Feed, Runtime, Tower
 from whenabouts.model.tokens import Tokenizer
 from whenabouts.text.windows import pack
 
@@ -54,7 +54,7 @@ def encode_answer(tokenizer: Tokenizer, context: str, question: str, answer: str
 def packed(runtime: Runtime, sequences: Iterable[Encoded]) -> Iterator[tuple[Feed, Encoded]]:
     """The trunk's output for a few sequences at a time, with those sequences joined end to end."""
     waiting = list(sequences)
-    for run in pack([len(sequence.ids) for sequence in waiting], PACKED_TOKENS):
+    for run in pack([len(sequence.ids) for sequence in waiting], runtime.packed_tokens):
         group = waiting[run.start : run.stop]
         tokens = np.cumsum([0, *(len(sequence.ids) for sequence in group)])
         spans = np.cumsum([0, *(len(sequence.rows) for sequence in group)])

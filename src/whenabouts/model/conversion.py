@@ -10,7 +10,7 @@ from whenabouts.model.folder import ModelFolder, tower_file
 
 # Part of every graph's name: raise it when `graph` writes something else. A bundled model's graphs of another
 # version are passed over, and it is converted like any other.
-_VERSION = 3
+_VERSION = 4
 _GRAPH, _DATA = "model.onnx", "weights.bin"
 
 

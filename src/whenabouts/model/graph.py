@@ -16,6 +16,10 @@ from onnx import TensorProto, helper, numpy_helper
 
 from whenabouts.model.encoder import Architecture
 
+# An attention weight of e^-60 is lost in any float32 sum. Far smaller ones, such as those of masked tokens,
+# would underflow, which Intel's CPUs take many times as long to compute.
+_FLOOR = -60
+
 
 class Nodes:
     """A graph in the making. Each method returns the name of the value that it adds."""
@@ -97,9 +101,14 @@ class Builder(Nodes):
             return self.op("Transpose", heads, perm=order)
 
         scores = self.op("MatMul", split(queries, [1, 0, 2]), split(keys, [1, 2, 0]))
-        weights = self.op("Softmax", self.op("Add", scores, bias), axis=-1)
+        weights = self.op("Softmax", self.floored(self.op("Add", scores, bias)), axis=-1)
         context = self.op("Transpose", self.op("MatMul", weights, split(values, [1, 0, 2])), perm=[1, 0, 2])
         return self.reshape(context, -1, self.shape.hidden)
+
+    def floored(self, scores: str) -> str:
+        """Scores less their row's highest, and no lower than `_FLOOR`."""
+        below = self.op("Sub", scores, self.op("ReduceMax", scores, self.whole((-1,))))
+        return self.op("Clip", below, self.constant(np.array(_FLOOR, np.float32)))
 
     def linear(self, value: str, name: str, scale: float = 1.0) -> str:
         return self.op("Gemm", value, *self._parameters(name), transB=1, alpha=scale, beta=scale)

@@ -17,10 +17,6 @@ from whenabouts.model.session import Feed, Session, check_device
 from whenabouts.model.tokens import Tokenizer
 from whenabouts.text.windows import pack
 
-#: Short sequences are read this many tokens at a time: enough for matrix products to run at full speed, and
-#: too few for attention to matter.
-PACKED_TOKENS = 192
-
 
 @dataclass(frozen=True)
 class Stem:
@@ -41,6 +37,9 @@ class Runtime:
         self._graphs = Graphs(folder)
         self._trunk = self._open(self._graphs.trunk())
         self.architecture = self._graphs.architecture
+        #: Short sequences are read this many tokens at a time: enough for matrix products to run at full
+        #: speed, and too few, beside the encoder's width, for attention to matter.
+        self.packed_tokens = max(192, self.architecture.hidden // 2)
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
@@ -76,7 +75,7 @@ class Runtime:
         hidden, length = stem.feed["hidden"], len(stem.feed["hidden"])
         own, memory = tower.session.remember(stem.feed, np.array([length - 1]) if ends_only else None)
         states = [own]
-        for run in pack([len(branch) for branch in branches], PACKED_TOKENS):
+        for run in pack([len(branch) for branch in branches], self.packed_tokens):
             group = branches[run.start : run.stop]
             sizes, widened = [len(branch.ids) for branch in group], [len(branch) for branch in group]
             read = self._trunk.run(
