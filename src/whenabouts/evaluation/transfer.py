@@ -116,7 +116,7 @@ def _towers(nlp: Pipeline, benchmark: str) -> list[str]:
         return towers
     raise ModelError(
         f"The model in {folder.path} has no tower that was fine-tuned on {benchmark}. "
-        "Train one with a recipe from recipes/transfer, and name its output with --model."
+        "Pass --model large, or train one with a recipe from recipes/transfer and name its output."
     )
 
 
