@@ -1,5 +1,6 @@
 """Which texts training may see: the held-out split, and the overlaps between corpora that would leak."""
 
+import hashlib
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -17,13 +18,14 @@ HELD_OUT = 0.1
 _DISTINCTIVE = 15
 
 
-def falls_within(name: str, share: float, purpose: str) -> bool:
-    """A draw that depends on the name alone, so a document falls the same way in every corpus and run."""
-    return zlib.crc32(f"{purpose} {name}".encode()) < share * 2**32
-
-
 def is_held_out(document: str, share: float = HELD_OUT) -> bool:
-    return falls_within(document, share, "held")
+    """A draw that depends on the name alone, so a document falls the same way in every corpus and run."""
+    return zlib.crc32(f"held {document}".encode()) < share * 2**32
+
+
+def is_sampled(document: str, share: float) -> bool:
+    """Another such draw. A CRC is linear, so a second one would follow the first, however it were salted."""
+    return int.from_bytes(hashlib.sha256(document.encode()).digest()[:4], "big") < share * 2**32
 
 
 def without_test_text(documents: Iterable[Annotated], data: Path) -> list[Annotated]:

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import ValidationError
 from torch import Tensor
 
-from whenabouts.corpora.splits import falls_within, is_held_out
+from whenabouts.corpora.splits import is_held_out, is_sampled
 from whenabouts.errors import RecipeError, describe
 from whenabouts.model.folder import HeadSpec, ModelFolder, Strict
 from whenabouts.model.tokens import Tokenizer
@@ -46,7 +46,7 @@ class Reading:
     start: ModelFolder | None = None
 
     def uses(self, source: Source, document: str) -> bool:
-        return falls_within(document, source.share * self.sample, "used")
+        return is_sampled(document, source.share * self.sample)
 
     def holds_out(self, document: str) -> bool:
         return is_held_out(document, self.held_out)
