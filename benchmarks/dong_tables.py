@@ -15,12 +15,12 @@ import numpy as np
 
 import whenabouts
 from whenabouts.corpora.location import data_folder
+from whenabouts.encoder.cache import fingerprint
+from whenabouts.encoder.folder import open_model
 from whenabouts.evaluation import torque
 from whenabouts.evaluation.metrics import f1, paired_bootstrap, percentage
 from whenabouts.evaluation.narrative import matres_counts
 from whenabouts.files import write_text
-from whenabouts.model.cache import fingerprint
-from whenabouts.model.folder import open_model
 from whenabouts.training.recipe import read_recipe
 from whenabouts.training.run import train
 

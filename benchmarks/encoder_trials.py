@@ -21,11 +21,11 @@ import numpy as np
 from onnx import TensorProto
 
 from whenabouts.corpora.location import data_folder, require
-from whenabouts.model import conversion, graph
-from whenabouts.model.folder import open_model
-from whenabouts.model.runtime import Runtime
+from whenabouts.documents.decoding import read_lines
+from whenabouts.encoder import conversion, graph
+from whenabouts.encoder.folder import open_model
+from whenabouts.encoder.runtime import Runtime
 from whenabouts.pipeline import Pipeline
-from whenabouts.text.decoding import read_lines
 
 MICROSOFT = {"domain": "com.microsoft"}
 

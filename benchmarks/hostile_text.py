@@ -18,10 +18,10 @@ from pathlib import Path
 import numpy as np
 import tokenizers
 
-from whenabouts.model.folder import open_model
-from whenabouts.model.heads import Heads
-from whenabouts.model.runtime import Feed, Stem
-from whenabouts.model.tokens import Tokenizer
+from whenabouts.encoder.folder import open_model
+from whenabouts.encoder.heads import Heads
+from whenabouts.encoder.runtime import Feed, Stem
+from whenabouts.encoder.tokens import Tokenizer
 from whenabouts.pipeline import Pipeline
 
 PROSE = (

@@ -9,9 +9,9 @@ from collections import Counter, defaultdict
 from itertools import accumulate
 from pathlib import Path
 
+from whenabouts.documents.decoding import read_lines
 from whenabouts.mining.attach import find_event, find_pair
 from whenabouts.mining.labels import guess
-from whenabouts.text.decoding import read_lines
 from whenabouts.text.english import load_parser
 
 

@@ -26,23 +26,23 @@ import torch
 from whenabouts.corpora.location import data_folder
 from whenabouts.corpora.mctaco import read_candidates
 from whenabouts.corpora.splits import is_held_out
+from whenabouts.encoder import pretrained
+from whenabouts.encoder.folder import AdapterSpec, open_model
+from whenabouts.encoder.heads import span_vectors
+from whenabouts.encoder.tokens import Tokenizer
 from whenabouts.errors import DataError, RecipeError, RuleError, WhenaboutsError
 from whenabouts.evaluation.commonsense_statements import frequency_statements
 from whenabouts.logic import PREDICATE_OF, RuleSet
 from whenabouts.mining import MinedTuple, read_tuples
-from whenabouts.model import encoder
-from whenabouts.model.folder import AdapterSpec, open_model
-from whenabouts.model.heads import span_vectors
-from whenabouts.model.tokens import Tokenizer
-from whenabouts.model.typical import UNARY
 from whenabouts.scales import DIMENSIONS, UNITS
 from whenabouts.text.english import load_parser
 from whenabouts.training.activations import Activations
-from whenabouts.training.commonsense import CommonSense, draw
 from whenabouts.training.examples import Batch, Example
 from whenabouts.training.network import Network
 from whenabouts.training.recipe import Recipe, Source, read_recipe
 from whenabouts.training.task import Reading
+from whenabouts.training.tasks.typical import CommonSense, draw
+from whenabouts.typical.commonsense import UNARY
 
 VARIANTS = {"BASE": "none", "+Hard Rule": "hard", "+Soft Rule": "soft"}
 SEEDS = (30, 45, 60)
@@ -94,9 +94,9 @@ class Lab:
         if not recipe.start or recipe.task != "commonsense":
             raise RecipeError("Give a commonsense recipe whose [start] names a model, as recipes/sleer.toml.")
         self.recipe, config = recipe, open_model(recipe.start.model).config
-        folder = encoder.verified_encoder(config.encoder)
-        longest = encoder.Architecture.read(folder / encoder.CONFIG).longest
-        self.tokenizer = Tokenizer(folder / encoder.TOKENIZER, longest)
+        folder = pretrained.verified_encoder(config.encoder)
+        longest = pretrained.Architecture.read(folder / pretrained.CONFIG).longest
+        self.tokenizer = Tokenizer(folder / pretrained.TOKENIZER, longest)
         self._examples: list[Example] = []
         self._count = 0
         task = self.task(logic="none", spread=0.0)

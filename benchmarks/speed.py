@@ -171,7 +171,7 @@ def baseline(nlp, docs, sample):
     import transformers
     from tokenizers import Tokenizer
 
-    from whenabouts.model.encoder import TOKENIZER, verified_encoder
+    from whenabouts.encoder.pretrained import TOKENIZER, verified_encoder
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()

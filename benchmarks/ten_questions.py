@@ -11,9 +11,9 @@ import statistics
 import time
 
 import whenabouts
-from whenabouts.model.classify import packed
-from whenabouts.model.joint import encode_jointly
-from whenabouts.model.questions import TOWER
+from whenabouts.encoder.classify import packed
+from whenabouts.questions.joint import encode_jointly
+from whenabouts.questions.reader import TOWER
 
 # Two sentences, and about as long as one of TORQUE's passages.
 PASSAGE = (

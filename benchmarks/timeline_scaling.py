@@ -9,7 +9,7 @@ import random
 import sys
 import time
 
-from whenabouts.doc import Choice, Doc, Event, Relation, Time
+from whenabouts.results.doc import Choice, Doc, Event, Relation, Time
 from whenabouts.scales import RELATIONS, STATUSES
 from whenabouts.timeline import arrange
 from whenabouts.timex.values import DAY, iso, midnight

@@ -14,7 +14,7 @@ from driver import fuzz
 
 with atheris.instrument_imports(include=["whenabouts"]):
     from whenabouts import timex
-    from whenabouts.doc import Choice, Doc, Event
+    from whenabouts.results.doc import Choice, Doc, Event
     from whenabouts.scales import STATUSES
     from whenabouts.timeline import arrange
     from whenabouts.timex.phrases import remove_time_phrases

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from whenabouts.doc import Choice, Doc, Event, Relation
-from whenabouts.text.documents import stream_document
+from whenabouts.documents.reading import stream_document
+from whenabouts.results.doc import Choice, Doc, Event, Relation
 from whenabouts.text.sentences import split_sentences
 from whenabouts.text.words import find_words, overlaps, plain
 from whenabouts.timeline import arrange

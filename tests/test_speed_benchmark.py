@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from whenabouts.model.branches import attention_bias
+from whenabouts.encoder.branches import attention_bias
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the benchmark needs wait4")
 

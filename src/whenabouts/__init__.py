@@ -9,8 +9,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from whenabouts.doc import Answer, Doc, Event, Match, Relation, Time
 from whenabouts.errors import WhenaboutsError
+from whenabouts.results.doc import Answer, Doc, Event, Match, Relation, Time
 
 if TYPE_CHECKING:
     from whenabouts.loading import load

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from whenabouts.model.folder import open_model
-from whenabouts.model.runtime import Runtime
+from whenabouts.encoder.folder import open_model
+from whenabouts.encoder.runtime import Runtime
 
 if TYPE_CHECKING:
     from whenabouts.pipeline import Pipeline

@@ -9,18 +9,23 @@ from pathlib import Path
 from typing import Any
 
 from whenabouts import limits, timex
-from whenabouts.answering import Inquiry, checked_questions
-from whenabouts.doc import Answer, Doc, Span
+from whenabouts.encoder.runtime import Runtime
 from whenabouts.errors import InputError, unknown
+from whenabouts.events.narrative import read_narrative
 from whenabouts.logic import Explanation, load_rules
-from whenabouts.model import typical as common_sense
-from whenabouts.model.narrative import read_narrative
-from whenabouts.model.runtime import Runtime
-from whenabouts.text.language import language_warnings
+from whenabouts.questions.answering import Answerer, checked_questions
+from whenabouts.results.doc import Answer, Doc, Notice
+from whenabouts.text.language import seems_foreign
 from whenabouts.text.sentences import split_sentences
+from whenabouts.text.spans import Span
 from whenabouts.timeline import arrange
+from whenabouts.typical import commonsense
 
 _RECORD_KEYS = ("text", "id", "date", "events", "questions")
+_NOT_ENGLISH = Notice(
+    kind="not_english",
+    message="The text does not seem to be English. Only English is supported, so the result is unreliable.",
+)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -29,7 +34,7 @@ class Pipeline:
 
     def __init__(self, runtime: Runtime, *, rules: str | Path, typical: bool, day_first: bool | None) -> None:
         self.runtime = runtime
-        self.typical = typical and common_sense.TOWER in runtime.folder.config.towers
+        self.typical = typical and commonsense.TOWER in runtime.folder.config.towers
         self.day_first = day_first
         #: The rules that typical labels obey.
         self.rules = load_rules(rules)
@@ -52,7 +57,7 @@ class Pipeline:
         use in place of detection. `id` is copied to the result. `questions` are answered in `Doc.answers`.
         """
         doc = self._answer(text, date, events, id, [] if questions is None else questions)
-        return common_sense.add_typical(self.runtime, self.rules, doc) if self.typical and doc.events else doc
+        return commonsense.add_typical(self.runtime, self.rules, doc) if self.typical and doc.events else doc
 
     def ask(
         self,
@@ -84,9 +89,9 @@ class Pipeline:
         id: Any,
         questions: Iterable[str],
     ) -> Doc:
-        predicted, inquiry = self._read(text, date, events, id, checked_questions(questions))
+        predicted, answerer = self._read(text, date, events, id, checked_questions(questions))
         doc = arrange(predicted)
-        return replace(doc, answers=inquiry.answers(doc)) if inquiry else doc
+        return replace(doc, answers=answerer.answers(doc)) if answerer else doc
 
     def _read(
         self,
@@ -95,15 +100,15 @@ class Pipeline:
         events: Iterable[Span] | None,
         id: Any,
         questions: list[str],
-    ) -> tuple[Doc, Inquiry | None]:
+    ) -> tuple[Doc, Answerer | None]:
         _check_text(text)
         reference = timex.parse_reference(date)
         given = None if events is None else _checked_spans(events, text)
         sentences, mentions = split_sentences(text), timex.find(text)
-        inquiry = Inquiry(self.runtime, text, sentences, questions) if questions else None
+        answerer = Answerer(self.runtime, text, sentences, questions) if questions else None
         stated = [(mention.start, mention.end) for mention in mentions]
         narrative = read_narrative(
-            self.runtime, text, sentences, stated, given, inquiry.reader if inquiry else None
+            self.runtime, text, sentences, stated, given, answerer.reader.read if answerer else None
         )
         statuses = [narrative.governing.get(index) for index in range(len(mentions))]
         times, warnings = timex.resolve(text, mentions, reference, statuses, self.day_first)
@@ -115,13 +120,13 @@ class Pipeline:
             events=tuple(narrative.events),
             times=times,
             relations=tuple(narrative.relations),
-            warnings=language_warnings(text) + warnings,
+            warnings=(_NOT_ENGLISH, *warnings) if seems_foreign(text) else warnings,
         )
-        return doc, inquiry
+        return doc, answerer
 
     def explain(self, doc: Doc) -> dict[str, list[Explanation]]:
         """For each event's id, the rules that bear on it, with their truth under its distributions."""
-        return common_sense.explain(self.rules, doc)
+        return commonsense.explain(self.rules, doc)
 
     def pipe(self, texts: Iterable[str | Mapping[str, Any]]) -> Iterator[Doc]:
         """Analyse many texts, lazily and in order. An item is a text, or a mapping of a call's arguments."""

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from whenabouts.batch import Settings
 from whenabouts.cli.main import main
-from whenabouts.doc import Doc
+from whenabouts.results.doc import Doc
 
 HOW, _, WHERE = os.environ.get("STOP", "").partition(" ")
 

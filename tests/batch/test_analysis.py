@@ -5,8 +5,8 @@ import pytest
 
 from whenabouts.batch import Record, Settings, analyse_lines, analyse_record
 from whenabouts.batch.parquet import to_table
-from whenabouts.doc import Answer, Doc
 from whenabouts.errors import ModelError
+from whenabouts.results.doc import Answer, Doc
 
 
 class Model:

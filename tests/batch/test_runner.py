@@ -16,8 +16,8 @@ import pytest
 
 from whenabouts.batch import Settings, Source, Summary, run
 from whenabouts.batch.output import Output
+from whenabouts.encoder.folder import SHIPPED
 from whenabouts.errors import InputError
-from whenabouts.model.folder import SHIPPED
 
 SCRIPT = Path(__file__).with_name("stand_in.py")
 STAND_IN = runpy.run_path(str(SCRIPT))

@@ -16,7 +16,7 @@ try:
 except SystemExit:
     pass
 """
-TIMELINE = "import whenabouts.pipeline, whenabouts.text.documents, whenabouts.view.table"
+TIMELINE = "import whenabouts.pipeline, whenabouts.documents.reading, whenabouts.view.table"
 
 
 @pytest.mark.parametrize(

@@ -79,8 +79,8 @@ def test_a_rule_file():
 
 
 def test_a_recipe_keeps_every_value_and_its_defaults():
-    from whenabouts.training.commonsense import Options
     from whenabouts.training.task import read_options
+    from whenabouts.training.tasks.typical import Options
 
     written = tomllib.loads((FILES / "recipe.toml").read_text(encoding="utf-8"))
     recipe = read_recipe(FILES / "recipe.toml")

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from whenabouts.doc import Time
 from whenabouts.evaluation.time_scores import TimeCounts, count_times, time_scores
+from whenabouts.results.doc import Time
 
 GOLD = [(0, 6, "DATE", "2020"), (10, 20, "DATE", "2021"), (30, 40, "DURATION", "P1D"), (50, 55, "SET", "P1W")]
 

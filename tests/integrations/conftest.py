@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import pytest
 
-from whenabouts.doc import Answer, Choice, Doc, Event, Match, Relation
 from whenabouts.errors import InputError, ModelError
+from whenabouts.results.doc import Answer, Choice, Doc, Event, Match, Relation
 from whenabouts.timeline import arrange
 from whenabouts.timex import find_times
 

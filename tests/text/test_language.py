@@ -1,6 +1,6 @@
 import pytest
 
-from whenabouts.text.language import language_warnings
+from whenabouts.text.language import seems_foreign
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,7 @@ from whenabouts.text.language import language_warnings
 )
 @pytest.mark.parametrize("repeats", [1, 1000])
 def test_other_languages_warn(text, repeats):
-    assert [notice.kind for notice in language_warnings(f"{text} " * repeats)] == ["not_english"]
+    assert seems_foreign(f"{text} " * repeats)
 
 
 @pytest.mark.parametrize(
@@ -33,4 +33,4 @@ def test_other_languages_warn(text, repeats):
     ],
 )
 def test_english_with_names_and_logs_does_not(text):
-    assert language_warnings(text) == ()
+    assert not seems_foreign(text)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from whenabouts.doc import Choice, Doc, Event, Relation, Time
+from whenabouts.results.doc import Choice, Doc, Event, Relation, Time
 from whenabouts.timeline import arrange
 
 _MARK = re.compile(r"\[([^\]]+)\]|\{([^}]+)\}")

@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from whenabouts.chains import label_by_rank
+from whenabouts.results.chains import label_by_rank
 from whenabouts.timeline import graph as graph_module
 from whenabouts.timeline.dating import CARRYING_PROBABILITY
 from whenabouts.timeline.graph import StartGraph

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from whenabouts.chains import Ordering, Step
-from whenabouts.doc import Doc, Relation
 from whenabouts.errors import InputError
+from whenabouts.results.chains import Ordering, Step
+from whenabouts.results.doc import Doc, Relation
 from whenabouts.timeline import arrange
 
 

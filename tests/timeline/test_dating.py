@@ -1,6 +1,6 @@
 import pytest
 
-from whenabouts.doc import When
+from whenabouts.results.doc import When
 
 TODAY = "2024-02-12"
 

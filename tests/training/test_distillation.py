@@ -10,8 +10,8 @@ import pytest
 import torch
 
 import whenabouts
+from whenabouts.encoder import conversion, hub
 from whenabouts.errors import ModelError, RecipeError
-from whenabouts.model import conversion, hub
 from whenabouts.training.bundle import bundle
 from whenabouts.training.examples import Targets
 from whenabouts.training.losses import set_loss
@@ -58,11 +58,14 @@ def test_a_student_learns_what_only_the_teacher_has_labelled(toy_model, toy_reci
 
 
 def test_the_teacher_says_what_its_pipeline_says(toy_model):
-    lessons, doc = Teacher(str(toy_model)).narrative([TEXT])[TEXT], whenabouts.load(toy_model).predict(TEXT)
+    soft_labels, doc = (
+        Teacher(str(toy_model)).narrative([TEXT])[TEXT],
+        whenabouts.load(toy_model).predict(TEXT),
+    )
     spans = {event.id: (event.start, event.end) for event in doc.events}
-    assert [span for (span,), _ in lessons["status"]] == list(spans.values())
+    assert [span for (span,), _ in soft_labels["status"]] == list(spans.values())
     expected = {(spans[r.source], spans[r.target]): r.probability for r in doc.relations}
-    assert {pair: max(shares) for pair, shares in lessons["order"]} == pytest.approx(expected, abs=1e-3)
+    assert {pair: max(shares) for pair, shares in soft_labels["order"]} == pytest.approx(expected, abs=1e-3)
 
 
 def test_a_distribution_is_learnt_by_cross_entropy_and_a_set_by_its_mass():

@@ -12,17 +12,17 @@ from safetensors.numpy import load_file
 from transformers import AutoModel
 
 import whenabouts
+from whenabouts.encoder.folder import AdapterSpec, open_model
+from whenabouts.encoder.runtime import Runtime, Tower
 from whenabouts.errors import DataError, ModelError, RecipeError
-from whenabouts.model.folder import AdapterSpec, open_model
-from whenabouts.model.runtime import Runtime, Tower
 from whenabouts.training.activations import Activations
 from whenabouts.training.examples import Example
 from whenabouts.training.loop import Loop
-from whenabouts.training.narrative import Narrative
 from whenabouts.training.network import Network
 from whenabouts.training.recipe import read_recipe
 from whenabouts.training.run import train
 from whenabouts.training.task import Verdict
+from whenabouts.training.tasks.events import Narrative
 
 
 def weights(folder):

@@ -12,15 +12,15 @@ import torch
 import transformers
 
 import whenabouts
+from whenabouts.encoder.classify import encode_spans
+from whenabouts.encoder.folder import open_model
 from whenabouts.errors import InputError, ModelError, RecipeError
 from whenabouts.evaluation.benchmarks import evaluate
 from whenabouts.mining import MinedTuple
-from whenabouts.model.classify import encode_spans
-from whenabouts.model.cloze import MaskedModel
-from whenabouts.model.folder import open_model
 from whenabouts.scales import UNITS
 from whenabouts.training.recipe import read_recipe
 from whenabouts.training.run import train
+from whenabouts.typical.cloze import MaskedModel
 
 ROOT = Path(__file__).parents[2]
 NAMES = ["Ann", "Bob", "Cy", "Dee", "Eve", "Max"]

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from whenabouts.doc import Choice, Doc, Event, Relation
+from whenabouts.results.doc import Choice, Doc, Event, Relation
 from whenabouts.scales import STATUSES, TYPICAL_FIELDS, TYPICAL_TIMES, UNITS
 from whenabouts.timeline import arrange
 from whenabouts.timex import find_times

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from whenabouts.doc import Doc
+from whenabouts.results.doc import Doc
 from whenabouts.view.csv import COLUMNS, render_csv
 
 

@@ -3,7 +3,7 @@ import re
 from dataclasses import replace
 from html.parser import HTMLParser
 
-from whenabouts.doc import Doc, Notice
+from whenabouts.results.doc import Doc, Notice
 from whenabouts.view.html import render_html, render_page
 
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from whenabouts.doc import Doc
+from whenabouts.results.doc import Doc
 from whenabouts.view.table import render_table
 from whenabouts.view.terminal import printable
 from whenabouts.view.wording import rows

@@ -9,8 +9,8 @@ import typer
 from typer.testing import CliRunner
 
 from whenabouts.cli.timeline import timeline
-from whenabouts.doc import Notice
 from whenabouts.errors import InputError
+from whenabouts.results.doc import Notice
 from whenabouts.view import FORMATS, render
 
 

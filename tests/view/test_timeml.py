@@ -4,8 +4,8 @@ from xml.etree import ElementTree
 import pytest
 
 from whenabouts.corpora.timeml import read_timeml
-from whenabouts.doc import Doc
 from whenabouts.errors import InputError
+from whenabouts.results.doc import Doc
 from whenabouts.view.timeml import render_timeml
 
 

@@ -7,14 +7,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from whenabouts.answering import checked_questions
 from whenabouts.batch.dates import read_date
 from whenabouts.batch.jsonl import read_jsonl
 from whenabouts.batch.lines import Line
 from whenabouts.batch.records import Keys, Record
-from whenabouts.doc import FORMAT
 from whenabouts.errors import InputError, ModelError, WhenaboutsError
 from whenabouts.files import sha256
+from whenabouts.questions.answering import checked_questions
+from whenabouts.results.doc import FORMAT
 from whenabouts.timex import parse_reference
 
 if TYPE_CHECKING:
@@ -87,8 +87,8 @@ class Settings:
 
         The device is left out: like the number of workers, it may change when a run is resumed.
         """
-        from whenabouts.model.cache import fingerprint
-        from whenabouts.model.folder import open_model
+        from whenabouts.encoder.cache import fingerprint
+        from whenabouts.encoder.folder import open_model
 
         config = open_model(self.model).config.model_dump(mode="json")
         # A part that a model lacks is no part of its fingerprint, which so outlives additions to the format.

@@ -8,8 +8,8 @@ import zlib
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple, cast
 
+from whenabouts.documents.decoding import decode, refuse_known_formats
 from whenabouts.errors import InputError
-from whenabouts.text.decoding import decode, refuse_known_formats
 
 _GZIP = b"\x1f\x8b"
 _MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)

@@ -9,9 +9,9 @@ from types import NoneType, UnionType
 from typing import Any, BinaryIO, get_args, get_origin, get_type_hints
 
 from whenabouts.batch.records import Keys, Record
-from whenabouts.doc import Doc
+from whenabouts.documents.decoding import decode
 from whenabouts.errors import InputError, MissingExtraError
-from whenabouts.text.decoding import decode
+from whenabouts.results.doc import Doc
 
 try:
     import pyarrow as pa

@@ -15,9 +15,9 @@ from whenabouts.batch.jsonl import read_jsonl, refuse_array
 from whenabouts.batch.lines import read_lines
 from whenabouts.batch.records import Keys, Record
 from whenabouts.batch.tables import read_csv
+from whenabouts.documents.decoding import open_file
+from whenabouts.documents.reading import read_document
 from whenabouts.errors import InputError, unknown
-from whenabouts.text.decoding import open_file
-from whenabouts.text.documents import read_document
 
 FORMATS = ("jsonl", "csv", "parquet")
 _SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "csv", ".parquet": "parquet"}

@@ -21,8 +21,8 @@ def ask(
     device: options.Device = "cpu",
 ) -> None:
     """Answer questions about what happens when in a text."""
-    from whenabouts.answering import checked_questions
     from whenabouts.loading import load
+    from whenabouts.questions.answering import checked_questions
     from whenabouts.timex import parse_reference
     from whenabouts.view.answer_list import print_answers
     from whenabouts.view.terminal import printable

@@ -25,6 +25,6 @@ Data = Annotated[
 
 def read_input(file: str) -> str:
     """The text of a plain, HTML or Markdown file, or of standard input for "-"."""
-    from whenabouts.text.documents import read_document, stream_document
+    from whenabouts.documents.reading import read_document, stream_document
 
     return stream_document(sys.stdin.buffer, "Standard input") if file == "-" else read_document(file)

@@ -10,9 +10,9 @@ import typer
 
 from whenabouts import view
 from whenabouts.cli import options
-from whenabouts.doc import Doc
 from whenabouts.errors import InputError
 from whenabouts.files import write_text
+from whenabouts.results.doc import Doc
 from whenabouts.view.terminal import printable
 
 Format = StrEnum("Format", view.FORMATS)  # type: ignore[misc]

@@ -21,7 +21,7 @@ def typical(
 ) -> None:
     """Show how long, how often and when the events of a text typically happen."""
     from whenabouts.loading import load
-    from whenabouts.model.typical import TOWER
+    from whenabouts.typical.commonsense import TOWER
     from whenabouts.view.distributions import print_distributions
 
     nlp = load(model, rules=rules, device=device)

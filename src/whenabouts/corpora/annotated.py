@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from whenabouts.doc import Span, Time
+from whenabouts.results.doc import Time
+from whenabouts.text.spans import Span
 
 Pair = tuple[Span, Span]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from whenabouts.doc import Span
+from whenabouts.text.spans import Span
 from whenabouts.text.words import overlaps
 
 _SUBJECTS = ("nsubj", "nsubjpass", "expl")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from whenabouts.doc import Span
+from whenabouts.text.spans import Span
 
 _JOINS_LEFT = re.compile(r"[.,;:!?%)\]}]+|n['’]t|['’](s|d|m|re|ve|ll)?|[-/]", re.IGNORECASE)
 _JOINS_RIGHT = re.compile(r"[(\[{$#/-]")

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from whenabouts.corpora.location import remedy, require
+from whenabouts.documents.decoding import read_lines
 from whenabouts.errors import DataError
-from whenabouts.text.decoding import read_lines
 
 #: The three of the five categories that SLEER reports.
 ATTRIBUTES = ("Event Duration", "Frequency", "Typical Time")

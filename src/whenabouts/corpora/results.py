@@ -5,10 +5,11 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError, model_validator
 
 from whenabouts.corpora.annotated import CONVENTIONS, Annotated, in_text_order
-from whenabouts.doc import FORMAT, Span, Time
+from whenabouts.documents.decoding import read_lines
 from whenabouts.errors import DataError, describe, unknown
+from whenabouts.results.doc import FORMAT, Time
 from whenabouts.scales import CONTAINMENTS, RELATIONS, STATUSES
-from whenabouts.text.decoding import read_lines
+from whenabouts.text.spans import Span
 
 
 class _Marked(BaseModel):

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from whenabouts.corpora import tempeval, torque
 from whenabouts.corpora.annotated import Annotated, Pair
-from whenabouts.doc import Span
 from whenabouts.text.sentences import split_sentences
+from whenabouts.text.spans import Span
 from whenabouts.text.words import overlaps
 
 HELD_OUT = 0.1

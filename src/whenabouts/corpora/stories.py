@@ -18,9 +18,9 @@ from typing import Any
 
 from whenabouts.corpora.annotated import Annotated, in_text_order
 from whenabouts.corpora.location import require
-from whenabouts.doc import Span
-from whenabouts.text.decoding import read_lines
+from whenabouts.documents.decoding import read_lines
 from whenabouts.text.english import load_parser
+from whenabouts.text.spans import Span
 
 # Each kind of sentence, and how many to parse. A cause that follows its effect is rare, so it is sought out.
 _KINDS = {

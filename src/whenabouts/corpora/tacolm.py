@@ -8,10 +8,10 @@ from typing import TypeVar
 
 from whenabouts.corpora.detokenize import detokenize
 from whenabouts.corpora.location import require
-from whenabouts.doc import Span
+from whenabouts.documents.decoding import read_lines
 from whenabouts.errors import DataError
 from whenabouts.scales import TYPICAL_FIELDS
-from whenabouts.text.decoding import read_lines
+from whenabouts.text.spans import Span
 
 _Row = TypeVar("_Row")
 

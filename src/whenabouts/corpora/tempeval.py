@@ -7,9 +7,9 @@ from pathlib import Path
 from whenabouts.corpora.annotated import Annotated, in_text_order
 from whenabouts.corpora.location import remedy, require
 from whenabouts.corpora.timeml import TimeMl, parse_timeml
+from whenabouts.documents.decoding import read_lines
 from whenabouts.errors import DataError
 from whenabouts.scales import RELATIONS
-from whenabouts.text.decoding import read_lines
 
 _FOLDERS = {"timebank": "TimeBank", "aquaint": "AQUAINT", "platinum": "te3-platinum"}
 # An event that includes another starts first.

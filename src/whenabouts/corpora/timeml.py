@@ -5,8 +5,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from whenabouts.corpora.annotated import Annotated, in_text_order
-from whenabouts.doc import Span, Time
 from whenabouts.errors import DataError
+from whenabouts.results.doc import Time
+from whenabouts.text.spans import Span
 
 _DIRECTIONS = {"BEFORE": "before", "IBEFORE": "before", "AFTER": "after", "IAFTER": "after"}
 _CONTAINMENTS = {"INCLUDES": "contains", "IS_INCLUDED": "during"}

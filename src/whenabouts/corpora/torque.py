@@ -10,10 +10,10 @@ from typing import Any
 from whenabouts.corpora.annotated import Annotated, in_text_order
 from whenabouts.corpora.location import require
 from whenabouts.corpora.tempeval import platinum_names
-from whenabouts.doc import Span
+from whenabouts.documents.decoding import read_lines, read_text
 from whenabouts.errors import DataError
 from whenabouts.scales import STATUSES
-from whenabouts.text.decoding import read_lines, read_text
+from whenabouts.text.spans import Span
 
 _WARMUPS = {
     "finished": re.compile(r"already (finished|happened)"),

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from whenabouts.corpora.location import require
-from whenabouts.doc import Span
+from whenabouts.documents.decoding import read_text
 from whenabouts.errors import DataError, MissingExtraError
-from whenabouts.text.decoding import read_text
 from whenabouts.text.sentences import split_sentences
+from whenabouts.text.spans import Span
 
 _log = logging.getLogger(__name__)
 _TEST_TOKENS = "torque/individual_test_end2end_final_unlabeled.json"

@@ -11,9 +11,9 @@ from pathlib import Path
 from whenabouts.corpora.annotated import Annotated, in_text_order
 from whenabouts.corpora.detokenize import detokenize
 from whenabouts.corpora.location import require
-from whenabouts.doc import Span
+from whenabouts.documents.decoding import read_lines
 from whenabouts.scales import UNITS
-from whenabouts.text.decoding import read_lines
+from whenabouts.text.spans import Span
 
 _TABLE = "UDS_T_v1.0/time_eng_ud_v1.2_2015_10_30.tsv"
 # Confidence runs from 0 to 4, and the sliders from 0 to 100.

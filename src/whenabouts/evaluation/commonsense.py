@@ -11,15 +11,16 @@ import numpy as np
 from whenabouts.corpora import mctaco, tacolm
 from whenabouts.corpora.tacolm import Item
 from whenabouts.corpora.udst import Predicate, read_judgements
-from whenabouts.doc import Choice, Doc, Event, Span
 from whenabouts.errors import DataError, InputError
 from whenabouts.evaluation.commonsense_statements import frequency_statements
 from whenabouts.evaluation.metrics import mean, percentage
 from whenabouts.evaluation.report import Score, score
-from whenabouts.model.cloze import MaskedModel
-from whenabouts.model.typical import add_typical, by_predicate, decode, typical_logits
 from whenabouts.pipeline import Pipeline
+from whenabouts.results.doc import Choice, Doc, Event
 from whenabouts.scales import TYPICAL_FIELDS, TYPICAL_GROUPS, UNITS
+from whenabouts.text.spans import Span
+from whenabouts.typical.cloze import MaskedModel
+from whenabouts.typical.commonsense import add_typical, by_predicate, decode, typical_logits
 
 #: From gold labels, chosen labels and the number of labels.
 Distance = Callable[[np.ndarray, np.ndarray, int], np.ndarray]

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 from whenabouts.corpora.mctaco import Candidate
 from whenabouts.corpora.tacolm import Item
-from whenabouts.doc import Span
 from whenabouts.mining.labels import guess
 from whenabouts.scales import UNITS
+from whenabouts.text.spans import Span
 from whenabouts.timex.vocabulary import NUMBER_PATTERN, UNIT_PATTERN
 
 _QUESTION = re.compile(

@@ -9,12 +9,13 @@ from tqdm import tqdm
 from whenabouts.corpora import tempeval, torque
 from whenabouts.corpora.annotated import Annotated, Pair
 from whenabouts.corpora.splits import is_held_out, without_test_text
-from whenabouts.doc import Doc, Relation, Span
 from whenabouts.errors import DataError
 from whenabouts.evaluation.metrics import f1, order_counts, percentage, precision, recall, set_counts
 from whenabouts.evaluation.report import Score, score
 from whenabouts.evaluation.time_scores import MEASURES, count_times, pair_times
 from whenabouts.pipeline import Pipeline
+from whenabouts.results.doc import Doc, Relation
+from whenabouts.text.spans import Span
 from whenabouts.text.words import find_words, overlaps
 from whenabouts.timeline import arrange
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 from typing import NamedTuple
 
-from whenabouts.doc import Time
+from whenabouts.results.doc import Time
 
 MEASURES = ("strict", "relaxed", "type", "value")
 

@@ -11,15 +11,15 @@ from tqdm import tqdm
 from whenabouts.corpora import torque
 from whenabouts.corpora.splits import is_held_out
 from whenabouts.corpora.torque_scoring import Item, Sheet, read_dev, read_test
-from whenabouts.doc import Span
+from whenabouts.encoder.heads import MARKS_HEAD
 from whenabouts.errors import DataError
 from whenabouts.evaluation.metrics import percentage
 from whenabouts.evaluation.report import Score, score
 from whenabouts.files import write_text
-from whenabouts.model.heads import MARKS_HEAD
-from whenabouts.model.joint import answer_jointly
-from whenabouts.model.questions import TOWER
 from whenabouts.pipeline import Pipeline
+from whenabouts.questions.joint import answer_jointly
+from whenabouts.questions.reader import TOWER
+from whenabouts.text.spans import Span
 from whenabouts.text.words import find_words, overlaps
 
 MEASURES = ("F1", "EM", "C")

@@ -12,14 +12,14 @@ import numpy as np
 from whenabouts.corpora import tacolm
 from whenabouts.corpora.mctaco import ATTRIBUTES, Candidate, questions, read_candidates
 from whenabouts.corpora.splits import is_held_out
+from whenabouts.encoder.classify import CONTEXT, classify, encode_answer, encode_spans
+from whenabouts.encoder.heads import MARKS_HEAD
+from whenabouts.encoder.runtime import Runtime
 from whenabouts.errors import DataError, ModelError
 from whenabouts.evaluation.metrics import percentage
 from whenabouts.evaluation.report import Score, score
-from whenabouts.model.candidates import judge_candidates
-from whenabouts.model.classify import CONTEXT, classify, encode_answer, encode_spans
-from whenabouts.model.heads import MARKS_HEAD
-from whenabouts.model.runtime import Runtime
 from whenabouts.pipeline import Pipeline
+from whenabouts.typical.mctaco import judge_candidates
 
 _CONSTANTS = {"always no": False, "always yes": True}
 _PUBLISHED = {"EM": "43.0, SLEER; 41.3, RoBERTa", "F1": "69.0, SLEER; 67.3, RoBERTa"}

@@ -15,9 +15,9 @@ from tqdm import tqdm
 from whenabouts.batch import Record, Settings, Source, Summary
 from whenabouts.batch.output import differences
 from whenabouts.batch.shards import Shards
+from whenabouts.encoder.folder import open_model
 from whenabouts.errors import InputError, ModelError
 from whenabouts.integrations.ray_cluster import Cluster
-from whenabouts.model.folder import open_model
 from whenabouts.view.terminal import printable
 
 #: A shard ends at this many records, or with the record that brings its texts to this many characters.

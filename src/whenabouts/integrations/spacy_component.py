@@ -12,10 +12,10 @@ import srsly
 from pydantic import BaseModel, ConfigDict, ValidationError
 from spacy import tokens, util
 
-from whenabouts.doc import Event, Match, Time
 from whenabouts.errors import ModelError, describe
 from whenabouts.files import atomic_folder
 from whenabouts.integrations import spacy_extensions
+from whenabouts.results.doc import Event, Match, Time
 from whenabouts.timex import parse_reference
 
 if TYPE_CHECKING:
@@ -137,8 +137,8 @@ class Whenabouts:
         return self._restore(files)
 
     def _files(self) -> dict[str, bytes]:
+        from whenabouts.encoder.folder import CARD, CONFIG, open_model
         from whenabouts.logic import load_rules
-        from whenabouts.model.folder import CARD, CONFIG, open_model
 
         settings, files = self.settings.model_dump(), {}
         # Opening both shows a wrong name now, and not to whoever loads the pipeline.
@@ -203,7 +203,7 @@ def _write(folder: Path, files: Mapping[str, bytes]) -> None:
 
 def _unpack(files: Mapping[str, bytes]) -> Path:
     """A folder in the cache with these files. A model reads them late, when their source may be gone."""
-    from whenabouts.model.cache import cached, fingerprint
+    from whenabouts.encoder.cache import cached, fingerprint
 
     digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     return cached(f"spacy-{fingerprint(digests)}", lambda folder: _write(folder, files))

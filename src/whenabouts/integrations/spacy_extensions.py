@@ -11,8 +11,8 @@ from functools import lru_cache
 
 from spacy import tokens
 
-from whenabouts.doc import Doc, Event, Time
 from whenabouts.errors import InputError
+from whenabouts.results.doc import Doc, Event, Time
 from whenabouts.timex import parse_reference
 
 _RESULT, _DATE, _QUESTIONS = "whenabouts.result", "whenabouts.date", "whenabouts.questions"

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from whenabouts import limits
+from whenabouts.documents.decoding import decode
 from whenabouts.errors import InputError, RuleError, unknown
 from whenabouts.logic import english
 from whenabouts.logic.arrays import (
@@ -28,7 +29,6 @@ from whenabouts.logic.grounding import Rows, ground
 from whenabouts.logic.relaxation import Relaxation, Truths
 from whenabouts.logic.signature import SIGNATURES, SLEER, Signature, find
 from whenabouts.logic.tnorms import TNorm, find_tnorm
-from whenabouts.text.decoding import decode
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from whenabouts.documents.decoding import read_lines
 from whenabouts.errors import InputError
-from whenabouts.text.decoding import read_lines
 
 #: Plain text with no blank line is cut at the first line end past this size, to keep memory flat.
 _PARAGRAPH_CHARACTERS = 100_000

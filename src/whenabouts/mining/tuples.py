@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import MISSING, dataclass, fields
 from pathlib import Path
 
-from whenabouts.doc import Span
+from whenabouts.documents.decoding import read_lines
 from whenabouts.errors import DataError, unknown
 from whenabouts.scales import DIMENSIONS
-from whenabouts.text.decoding import read_lines
+from whenabouts.text.spans import Span
 
 FORMAT = 1
 

@@ -1,1 +1,1 @@
-"""Results as JSON: their schema, and reading them back."""
+"""Opening a stored result, which takes more of the library than its shape in `results` does."""

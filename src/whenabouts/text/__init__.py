@@ -1,1 +1,1 @@
-"""Plain text: decoding files, sentences, words and windows."""
+"""Plain text, parsed: its tidy form, blocks, sentences, words and windows."""

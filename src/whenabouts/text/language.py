@@ -3,8 +3,6 @@
 import re
 import unicodedata
 
-from whenabouts.doc import Notice
-
 _WORD = re.compile(r"[^\W\d_]+")
 _ENGLISH = frozenset(
     "the of and to that it with his her he she they we you this from at by were are has had have "  # noqa: SIM905
@@ -23,8 +21,7 @@ _FOREIGN = frozenset(
 _SAMPLES, _SAMPLE = 20, 1_000
 
 
-def language_warnings(text: str) -> tuple[Notice, ...]:
-    """A warning if `text` seems not to be English, and otherwise nothing."""
+def seems_foreign(text: str) -> bool:
     step = max(_SAMPLE, len(text) // _SAMPLES)
     words = _WORD.findall(" ".join(text[at : at + _SAMPLE] for at in range(0, len(text), step)))
     other_script = sum(len(word) for word in words if _is_in_other_script(word))
@@ -32,10 +29,7 @@ def language_warnings(text: str) -> tuple[Notice, ...]:
     # Names are foreign in any language, so only words in lower case count against English.
     foreign = [word for word in words if word.islower() and (word in _FOREIGN or not word.isascii())]
     is_outweighed = len(set(foreign)) >= 2 and len(foreign) > max(2 * english, len(words) / 10)
-    if not is_outweighed and 2 * other_script <= sum(map(len, words)):
-        return ()
-    message = "The text does not seem to be English. Only English is supported, so the result is unreliable."
-    return (Notice(kind="not_english", message=message),)
+    return is_outweighed or 2 * other_script > sum(map(len, words))
 
 
 def _is_in_other_script(word: str) -> bool:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from sentencex import get_sentence_boundaries
 
-from whenabouts.doc import Span
+from whenabouts.text.spans import Span
 from whenabouts.text.tidy import Tidy
 
 _BLOCK = re.compile(r"\S.*")

@@ -7,8 +7,8 @@ import re
 from array import array
 from bisect import bisect_left, bisect_right
 
-from whenabouts.doc import Span
 from whenabouts.text.layout import INVISIBLE, PARAGRAPH, WRAP, line_breaks
+from whenabouts.text.spans import Span
 from whenabouts.text.words import HYPHEN_WRAP, RESPELT, respelt
 
 _IRREGULAR = re.compile(rf"(?P<gap>(?! [^\s{INVISIBLE}])[\s{INVISIBLE}]+|\A )|{RESPELT}")

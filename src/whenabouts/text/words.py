@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from whenabouts.doc import Span
 from whenabouts.text.layout import COLOUR_CODE, INVISIBLE
+from whenabouts.text.spans import Span
 
 #: Typographic marks, and what they are typed as.
 STRAIGHT = {"``": '"', "''": '"', "“": '"', "”": '"', "„": '"', "‘": "'", "’": "'", "‐": "-", "‑": "-"}

@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import TypeVar
 
-from whenabouts.chains import Anchor, label_by_rank
-from whenabouts.doc import Doc, Event, Relation, Time
 from whenabouts.errors import InputError, unknown
+from whenabouts.results.chains import Anchor, label_by_rank
+from whenabouts.results.doc import Doc, Event, Relation, Time
 from whenabouts.scales import RELATIONS
 from whenabouts.text.tidy import Tidy
 from whenabouts.timeline.contradictions import contradictions

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from whenabouts.doc import Doc
+from whenabouts.results.doc import Doc
 from whenabouts.timex.values import DAY, HOUR, Interval, interval, time_of_day
 
 #: A clock that steps back by no more than this looks back on the same day. One that would reach the next

@@ -4,8 +4,8 @@ import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from whenabouts.chains import INVERSE
-from whenabouts.doc import Doc, Event, Notice
+from whenabouts.results.chains import INVERSE
+from whenabouts.results.doc import Doc, Event, Notice
 from whenabouts.timeline.stated import Stated
 from whenabouts.timeline.wording import between, lead_in
 

@@ -5,7 +5,7 @@ import itertools
 import re
 from collections.abc import Iterable, Sequence
 
-from whenabouts.doc import Event, Time
+from whenabouts.results.doc import Event, Time
 from whenabouts.timeline.wording import REACH, between, ending, is_noun_group, lead_in
 
 

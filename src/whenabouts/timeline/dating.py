@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from whenabouts.doc import Relation, When
+from whenabouts.results.doc import Relation, When
 from whenabouts.timeline.stated import OPEN, Bound, Stated, Window
 from whenabouts.timex.values import DAY, iso
 

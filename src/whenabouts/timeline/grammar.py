@@ -4,7 +4,7 @@ import bisect
 import re
 from dataclasses import replace
 
-from whenabouts.doc import Doc, Event, Relation, Time
+from whenabouts.results.doc import Doc, Event, Relation, Time
 from whenabouts.scales import UNIT_SECONDS
 from whenabouts.timeline.wording import REACH, between, ending, lead_in
 from whenabouts.timex.values import interval

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from whenabouts.doc import Event, Time
+from whenabouts.results.doc import Event, Time
 from whenabouts.timeline.wording import REACH, between, distance, ending, is_noun_group, lead_in, words
 
 _LASTS = ending(

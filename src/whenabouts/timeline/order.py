@@ -5,8 +5,8 @@ import itertools
 import math
 from collections.abc import Mapping, Sequence
 
-from whenabouts.chains import CALENDAR, Anchor
-from whenabouts.doc import Relation
+from whenabouts.results.chains import CALENDAR, Anchor
+from whenabouts.results.doc import Relation
 from whenabouts.timeline.graph import StartGraph
 
 #: An "equal" below this joins two groups only if every pair between them was predicted equal too.

@@ -10,11 +10,11 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from whenabouts.doc import Doc
+from whenabouts.results.doc import Doc
 from whenabouts.timeline.grammar import was_in_progress
 from whenabouts.timeline.graph import StartGraph
 from whenabouts.timeline.stated import Stated, Window
-from whenabouts.timeline.telling import Telling, echoes
+from whenabouts.timeline.storyline import Storyline, echoes
 
 _PHASES = {"finished": 0, "ongoing": 1, "future": 2}
 _FINISHED, _ONGOING, _FUTURE = _PHASES.values()
@@ -35,15 +35,15 @@ class _Key(NamedTuple):
 
 def place(doc: Doc, stated: Sequence[Stated], reference: Window | None, graph: StartGraph) -> list[Place]:
     """The place of each event."""
-    wishes, floating = _wishes(doc, stated, reference)
+    preferred, floating = _preferred_keys(doc, stated, reference)
     roots = graph.roots()
     own: dict[int, _Key] = {}
     for root in roots:
-        events = [node for node in graph.members[root] if node < len(wishes)]
-        firm = [wishes[node] for node in events if node not in floating]
+        events = [node for node in graph.members[root] if node < len(preferred)]
+        firm = [preferred[node] for node in events if node not in floating]
         # What has no time of its own waits for its predecessors, and so never pulls them forward.
         key = min(firm) if firm else max(
-            [*(wishes[node] for node in events), *(own[node] for node in graph.earlier[root])],
+            [*(preferred[node] for node in events), *(own[node] for node in graph.earlier[root])],
             default=_Key(-math.inf, 0, 0),
         )  # fmt: skip
         own[root] = key._replace(moment=_clamp(key.moment, graph.low[root], graph.high[root]))
@@ -58,16 +58,18 @@ def place(doc: Doc, stated: Sequence[Stated], reference: Window | None, graph: S
     ready = sorted((due[root], own[root], root) for root in roots if not waiting[root])
     while ready:
         key, _, root = heapq.heappop(ready)
-        if root < len(wishes):
+        if root < len(preferred):
             places[root] = Place(len(places) + 1, key.moment)
         for node in graph.later[root]:
             waiting[node] -= 1
             if not waiting[node]:
                 heapq.heappush(ready, (due[node], own[node], node))
-    return [places[graph.root[node]] for node in range(len(wishes))]
+    return [places[graph.root[node]] for node in range(len(preferred))]
 
 
-def _wishes(doc: Doc, stated: Sequence[Stated], reference: Window | None) -> tuple[list[_Key], set[int]]:
+def _preferred_keys(
+    doc: Doc, stated: Sequence[Stated], reference: Window | None
+) -> tuple[list[_Key], set[int]]:
     """Where each event would go if no relation held, and the events that only follow another."""
     windows = [(each.window.low.moment, each.window.high.moment) for each in stated]
     phases = [_PHASES.get(each.side, _FINISHED) for each in stated]
@@ -93,7 +95,7 @@ def _wishes(doc: Doc, stated: Sequence[Stated], reference: Window | None) -> tup
             dated[is_ahead].append(node)
 
     # "Has run the shop since 1998" does not take the story back to 1998.
-    telling = Telling(doc, {node: keys[node].moment for node in dated[False] if phases[node] != _ONGOING})
+    storyline = Storyline(doc, {node: keys[node].moment for node in dated[False] if phases[node] != _ONGOING})
     floating = {node for node, each in enumerate(stated) if each.side == "other" and node not in keys}
     repeats = {
         node: first
@@ -104,16 +106,16 @@ def _wishes(doc: Doc, stated: Sequence[Stated], reference: Window | None) -> tup
         if node in keys or node in floating:
             continue
         if phase == _FUTURE:
-            guide = telling.nearest(node, dated[True])
+            guide = storyline.nearest(node, dated[True])
             keys[node] = _Key(now if guide is None else keys[guide].moment, phase, node)
         elif phase == _ONGOING and not was_in_progress(doc.text, doc.events[node]):
             keys[node] = _Key(now, phase, node)
         else:
-            likely = telling.past_moment(node)
+            likely = storyline.past_moment(node)
             keys[node] = _Key(now if likely is None else likely, _FINISHED, node)
     firm = sorted(keys)
     for node in floating:
-        guide = telling.nearest(node, firm)
+        guide = storyline.nearest(node, firm)
         keys[node] = _Key(now, _FINISHED, node) if guide is None else keys[guide]._replace(position=node)
     keys |= {node: keys[first] for node, first in repeats.items()}
     return [keys[node] for node in range(len(stated))], floating | repeats.keys()

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from whenabouts.chains import CALENDAR, Anchor
-from whenabouts.doc import Doc, Event, Time
 from whenabouts.errors import InputError
+from whenabouts.results.chains import CALENDAR, Anchor
+from whenabouts.results.doc import Doc, Event, Time
 from whenabouts.timeline.clocks import clock_runs
 from whenabouts.timeline.cues import Cue, CueReader
 from whenabouts.timeline.wording import between, distance

@@ -2,7 +2,7 @@
 
 import re
 
-from whenabouts.doc import Event, Time
+from whenabouts.results.doc import Event, Time
 
 # Looking no further than this keeps the work linear in a text without full stops.
 REACH = 120

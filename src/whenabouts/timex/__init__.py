@@ -2,7 +2,7 @@
 
 import datetime
 
-from whenabouts.doc import Notice, Time
+from whenabouts.results.doc import Notice, Time
 from whenabouts.timex.finder import find
 from whenabouts.timex.meanings import Mention
 from whenabouts.timex.reference import Reference, parse_reference

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from whenabouts.doc import Notice, Time
 from whenabouts.errors import InputError, unknown
+from whenabouts.results.doc import Notice, Time
 from whenabouts.scales import STATUSES
 from whenabouts.text.tidy import Tidy
 from whenabouts.timex import cues, recurrence

@@ -9,10 +9,10 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
+from whenabouts.encoder.cache import cache_root, fingerprint
+from whenabouts.encoder.folder import EncoderSpec
 from whenabouts.errors import ModelError
 from whenabouts.files import atomic_file
-from whenabouts.model.cache import cache_root, fingerprint
-from whenabouts.model.folder import EncoderSpec
 from whenabouts.text.windows import pack
 from whenabouts.training.examples import Example
 from whenabouts.training.network import Network

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import save
 
+from whenabouts.encoder import pretrained
+from whenabouts.encoder.folder import ENCODER, AdapterSpec, Bundle, ModelConfig, open_model, tower_file
 from whenabouts.errors import ModelError
 from whenabouts.files import atomic_folder, sha256
-from whenabouts.model import encoder
-from whenabouts.model.folder import ENCODER, AdapterSpec, Bundle, ModelConfig, open_model, tower_file
 from whenabouts.training.folders import check_output, finish
 
 _WORDS = "embeddings.word_embeddings.weight"
@@ -32,22 +32,22 @@ def bundle(model: str | Path, output: str | Path, *, trunk_layers: int) -> None:
         raise ModelError(
             f"The {name} tower depends on where the trunk ends, so it cannot become the encoder."
         )
-    files = encoder.encoder_of(source)
-    layers = encoder.Architecture.read(files / encoder.CONFIG).layers
+    files = pretrained.encoder_of(source)
+    layers = pretrained.Architecture.read(files / pretrained.CONFIG).layers
     if not 1 <= trunk_layers < layers:
         raise ModelError(f"trunk_layers must be from 1 to {layers - 1}, not {trunk_layers}.")
     check_output(output)
 
     weights = source.weights(name)
-    merged = encoder.EncoderWeights(files, weights, tower.adapter.scale)
+    merged = pretrained.EncoderWeights(files, weights, tower.adapter.scale)
     heads = {key: _halved(key, value) for key, value in weights.items() if key.startswith("heads.")}
     with atomic_folder(output) as folder:
         (folder / ENCODER).mkdir()
-        for file in (encoder.CONFIG, encoder.TOKENIZER):
+        for file in (pretrained.CONFIG, pretrained.TOKENIZER):
             shutil.copyfile(files / file, folder / ENCODER / file)
-        (folder / ENCODER / encoder.WEIGHTS).write_bytes(save(dict(_narrowed(merged)), {"format": "pt"}))
+        (folder / ENCODER / pretrained.WEIGHTS).write_bytes(save(dict(_narrowed(merged)), {"format": "pt"}))
         tower_file(folder, name).write_bytes(save(heads))
-        checksums = {file: sha256(folder / ENCODER / file) for file in encoder.FILES}
+        checksums = {file: sha256(folder / ENCODER / file) for file in pretrained.FILES}
         # The adapter is an empty LoRA, so that a recipe can start from this tower with its default one.
         tower = tower.model_copy(
             update={"sha256": sha256(tower_file(folder, name)), "adapter": AdapterSpec()}
@@ -64,12 +64,12 @@ def bundle(model: str | Path, output: str | Path, *, trunk_layers: int) -> None:
         finish(folder, config)
 
 
-def _narrowed(weights: encoder.EncoderWeights) -> Iterator[tuple[str, np.ndarray]]:
+def _narrowed(weights: pretrained.EncoderWeights) -> Iterator[tuple[str, np.ndarray]]:
     for name in weights.names():
         if name == _WORDS:
             steps = np.maximum(np.abs(weights[name]).max(axis=1, keepdims=True), np.float32(1e-9)) / 127
-            yield name + encoder.CODES, np.rint(weights[name] / steps).astype(np.int8)
-            yield name + encoder.STEPS, steps
+            yield name + pretrained.CODES, np.rint(weights[name] / steps).astype(np.int8)
+            yield name + pretrained.STEPS, steps
         elif name.startswith(("embeddings.", "encoder.")) and name.endswith((".weight", ".bias")):
             yield name, _halved(name, weights[name])
 

@@ -1,6 +1,6 @@
 """The model card, written from the model's config."""
 
-from whenabouts.model.folder import ModelConfig
+from whenabouts.encoder.folder import ModelConfig
 
 _LIMITS = """\
 ## Limits

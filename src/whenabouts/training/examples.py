@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whenabouts.model.branches import Branch
+from whenabouts.encoder.branches import Branch
 from whenabouts.text.windows import pack
 
 

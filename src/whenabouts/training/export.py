@@ -10,12 +10,12 @@ import torch
 from accelerate.utils import extract_model_from_parallel
 from safetensors.torch import save_file
 
+from whenabouts.encoder import pretrained
+from whenabouts.encoder.folder import ENCODER, ModelConfig, ModelFolder, TowerSpec, open_model, tower_file
+from whenabouts.encoder.heads import span_vectors
+from whenabouts.encoder.runtime import Runtime
 from whenabouts.errors import ModelError
 from whenabouts.files import atomic_folder, sha256
-from whenabouts.model import encoder
-from whenabouts.model.folder import ENCODER, ModelConfig, ModelFolder, TowerSpec, open_model, tower_file
-from whenabouts.model.heads import span_vectors
-from whenabouts.model.runtime import Runtime
 from whenabouts.training.examples import Batch, Example
 from whenabouts.training.folders import finish
 from whenabouts.training.network import Network
@@ -49,7 +49,7 @@ def export(
                 shutil.copyfile(tower_file(start.path, kept), tower_file(folder, kept))
             if config.bundle:
                 (folder / ENCODER).mkdir()
-                for file in encoder.FILES:
+                for file in pretrained.FILES:
                     shutil.copyfile(start.path / ENCODER / file, folder / ENCODER / file)
         tower = tower.model_copy(update={"sha256": sha256(tower_file(folder, name))})
         config = config.model_copy(update={"towers": {**config.towers, name: tower}})

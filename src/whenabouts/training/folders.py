@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-from whenabouts.errors import RecipeError
-from whenabouts.files import sha256
-from whenabouts.model.conversion import Graphs
-from whenabouts.model.folder import (
+from whenabouts.encoder.conversion import Graphs
+from whenabouts.encoder.folder import (
     CARD,
     CONFIG,
     ENCODER,
@@ -14,6 +12,8 @@ from whenabouts.model.folder import (
     ModelFolder,
     open_model,
 )
+from whenabouts.errors import RecipeError
+from whenabouts.files import sha256
 from whenabouts.training.card import write_card
 
 

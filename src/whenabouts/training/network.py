@@ -12,10 +12,10 @@ from torch.nn import functional
 from transformers import AutoModel
 from transformers.utils import logging as transformers_logging
 
-from whenabouts.model import encoder
-from whenabouts.model.branches import attention_bias
-from whenabouts.model.folder import AdapterSpec, HeadSpec
-from whenabouts.model.heads import DISTANCES, MARKS_HEAD, distances, pooling
+from whenabouts.encoder import pretrained
+from whenabouts.encoder.branches import attention_bias
+from whenabouts.encoder.folder import AdapterSpec, HeadSpec
+from whenabouts.encoder.heads import DISTANCES, MARKS_HEAD, distances, pooling
 from whenabouts.training.examples import Batch, Example
 
 # In 16 bits, a CPU compiles a kernel for each new shape of product, which can take longer than the product.
@@ -68,14 +68,14 @@ class Marks(nn.Module):
 _HEADS = {"span": SpanHead, "pair": PairHead, "marks": Marks}
 
 
-class _Sight(NamedTuple):
+class _AttentionMask(NamedTuple):
     """One sequence's length and, if it has branches, the [length, length] bias that keeps them apart."""
 
     length: int
     bias: Tensor | None
 
     @classmethod
-    def of(cls, parts: Sequence[int], device: torch.device) -> "_Sight":
+    def of(cls, parts: Sequence[int], device: torch.device) -> "_AttentionMask":
         if len(parts) == 1:
             return cls(parts[0], None)
         bias = attention_bias(parts)
@@ -123,22 +123,22 @@ class Network(nn.Module):
         dropout: float,
     ) -> None:
         super().__init__()
-        self.architecture = encoder.Architecture.read(folder / encoder.CONFIG)
+        self.architecture = pretrained.Architecture.read(folder / pretrained.CONFIG)
         self.trunk_layers = trunk_layers
         # It would list the language-model head's weights as unused, on every run.
         transformers_logging.set_verbosity_error()
         transformers_logging.disable_progress_bar()
-        pretrained = AutoModel.from_pretrained(
+        transformer = AutoModel.from_pretrained(
             folder,
             add_pooling_layer=False,
             use_safetensors=True,
             dtype=torch.float32,
             hidden_dropout_prob=dropout,
         ).requires_grad_(False)
-        stored = encoder.EncoderWeights(folder)
+        stored = pretrained.EncoderWeights(folder)
         for name in stored.coded():
-            pretrained.get_parameter(name).copy_(torch.from_numpy(stored[name]))
-        self.embeddings, self.encoder = pretrained.embeddings, pretrained.encoder
+            transformer.get_parameter(name).copy_(torch.from_numpy(stored[name]))
+        self.embeddings, self.encoder = transformer.embeddings, transformer.encoder
         for layer in self.encoder.layer[trunk_layers:]:
             if adapter.kind == "lora":
                 targets = ["query", "key", "value", "dense"]
@@ -181,9 +181,9 @@ class Network(nn.Module):
         hidden = self.embeddings(input_ids=ids, position_ids=positions, token_type_ids=torch.zeros_like(ids))[
             0
         ]
-        sights = [_Sight.of(list(map(len, example.parts)), device) for example in examples]
+        masks = [_AttentionMask.of(list(map(len, example.parts)), device) for example in examples]
         for layer in self.encoder.layer[: self.trunk_layers]:
-            hidden = self._layer(layer, hidden, sights, None)
+            hidden = self._layer(layer, hidden, masks, None)
         return hidden
 
     def forward(self, batch: Batch, hidden: Tensor | None = None) -> dict[str, Tensor]:
@@ -193,13 +193,15 @@ class Network(nn.Module):
             sources, marks = _with_echoes(batch.examples)
             with torch.autocast("cpu", enabled=False):
                 hidden = hidden[sources] + self.heads[MARKS_HEAD](marks)
-        sights = [_Sight.of([len(e.ids), *map(len, e.branches)], hidden.device) for e in batch.examples]
+        masks = [
+            _AttentionMask.of([len(e.ids), *map(len, e.branches)], hidden.device) for e in batch.examples
+        ]
         means = pooling(batch.rows, len(hidden))
         judged = np.concatenate([targets.spans.ravel() for targets in batch.targets.values()])
         needed = np.flatnonzero(means[judged].any(axis=0))
         for index in self._tower:
             hidden = self._layer(
-                self.encoder.layer[index], hidden, sights, needed if index == self._tower[-1] else None
+                self.encoder.layer[index], hidden, masks, needed if index == self._tower[-1] else None
             )
         if not self._tower:
             hidden = hidden[needed]
@@ -212,12 +214,14 @@ class Network(nn.Module):
                 if head in self.heads
             }
 
-    def _layer(self, layer: Any, hidden: Tensor, sights: Sequence[_Sight], only: np.ndarray | None) -> Tensor:
+    def _layer(
+        self, layer: Any, hidden: Tensor, masks: Sequence[_AttentionMask], only: np.ndarray | None
+    ) -> Tensor:
         """One transformer layer. With `only`, the output has just those tokens, at a fraction of the cost."""
         hidden = _filled(hidden)
         asking = hidden if only is None else _filled(hidden[only])
-        lengths = counts = [sight.length for sight in sights]
-        biases = [sight.bias for sight in sights]
+        lengths = counts = [mask.length for mask in masks]
+        biases = [mask.bias for mask in masks]
         if only is not None:
             starts = np.cumsum([0, *lengths])
             kept = np.split(only, np.searchsorted(only, starts[1:-1]))

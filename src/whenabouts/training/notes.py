@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from whenabouts.encoder.cache import cache_root, fingerprint
 from whenabouts.errors import DataError
 from whenabouts.files import write_text
-from whenabouts.model.cache import cache_root, fingerprint
 from whenabouts.training.progress import Progress
 
 _SHARD_TEXTS = 200

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from whenabouts.corpora.splits import HELD_OUT
+from whenabouts.encoder.folder import AdapterSpec, Strict
 from whenabouts.errors import RecipeError, describe
-from whenabouts.model.folder import AdapterSpec, Strict
 from whenabouts.training.recipe_files import find_recipe, read_tables, typed_path
 
 _Path = Annotated[Path, BeforeValidator(typed_path)]

@@ -5,8 +5,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from whenabouts.documents.decoding import read_text
 from whenabouts.errors import InputError, RecipeError
-from whenabouts.text.decoding import read_text
 
 FORMAT = 1
 

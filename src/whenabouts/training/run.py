@@ -10,11 +10,9 @@ from accelerate import Accelerator, DistributedDataParallelKwargs
 
 from whenabouts.corpora.credits import CREDITS
 from whenabouts.corpora.location import data_folder
-from whenabouts.errors import DataError, RecipeError, unknown
-from whenabouts.files import sha256
-from whenabouts.model import encoder
-from whenabouts.model.cache import fingerprint
-from whenabouts.model.folder import (
+from whenabouts.encoder import pretrained
+from whenabouts.encoder.cache import fingerprint
+from whenabouts.encoder.folder import (
     EncoderSpec,
     ModelConfig,
     ModelFolder,
@@ -22,22 +20,24 @@ from whenabouts.model.folder import (
     TowerSpec,
     open_model,
 )
-from whenabouts.model.heads import MARKS_HEAD
-from whenabouts.model.tokens import Tokenizer
+from whenabouts.encoder.heads import MARKS_HEAD
+from whenabouts.encoder.tokens import Tokenizer
+from whenabouts.errors import DataError, RecipeError, unknown
+from whenabouts.files import sha256
 from whenabouts.training.activations import Activations
 from whenabouts.training.checkpoint import Checkpoint
-from whenabouts.training.classification import McTaco, TimeBank
-from whenabouts.training.commonsense import CommonSense
 from whenabouts.training.examples import Example, Pool
 from whenabouts.training.export import export
 from whenabouts.training.folders import check_output
 from whenabouts.training.loop import Loop
-from whenabouts.training.narrative import Narrative
 from whenabouts.training.network import Network
-from whenabouts.training.phrase import Phrase
-from whenabouts.training.questions import Questions
 from whenabouts.training.recipe import Recipe
 from whenabouts.training.task import Reading, Task, Verdict
+from whenabouts.training.tasks.classification import McTaco, TimeBank
+from whenabouts.training.tasks.events import Narrative
+from whenabouts.training.tasks.phrases import Phrase
+from whenabouts.training.tasks.questions import Questions
+from whenabouts.training.tasks.typical import CommonSense
 
 _log = logging.getLogger(__name__)
 _TASKS: dict[str, type[Task]] = {
@@ -72,13 +72,13 @@ def train(
         kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
     )
     start = open_model(recipe.start.model) if recipe.start else None
-    config, files = (start.config, encoder.encoder_of(start)) if start else _new_model(recipe)
-    architecture = encoder.Architecture.read(files / encoder.CONFIG)
+    config, files = (start.config, pretrained.encoder_of(start)) if start else _new_model(recipe)
+    architecture = pretrained.Architecture.read(files / pretrained.CONFIG)
     if MARKS_HEAD in task.heads and not config.encoder.trunk_layers:
         raise RecipeError("A tower that reads a text once for all questions needs trunk_layers of 1 or more.")
     _check_layers(recipe, config.encoder.trunk_layers, architecture.layers)
 
-    tokenizer = Tokenizer(files / encoder.TOKENIZER, architecture.longest)
+    tokenizer = Tokenizer(files / pretrained.TOKENIZER, architecture.longest)
     reading = Reading(
         data_folder(data), tokenizer, config.window_tokens, recipe.training.held_out, sample, start
     )
@@ -148,7 +148,7 @@ def _check_layers(recipe: Recipe, trunk: int, layers: int) -> None:
 def _new_model(recipe: Recipe) -> tuple[ModelConfig, Path]:
     assert recipe.encoder
     name, revision = recipe.encoder.name, recipe.encoder.revision
-    files = encoder.locate_encoder(name, revision)
+    files = pretrained.locate_encoder(name, revision)
     if Path(name).is_dir():
         name = str(files.resolve())
     else:
@@ -156,7 +156,7 @@ def _new_model(recipe: Recipe) -> tuple[ModelConfig, Path]:
     spec = EncoderSpec(
         name=name,
         revision=revision,
-        checksums={file: sha256(files / file) for file in encoder.FILES},
+        checksums={file: sha256(files / file) for file in pretrained.FILES},
         trunk_layers=recipe.encoder.trunk_layers,
     )
     return ModelConfig(encoder=spec, window_tokens=recipe.encoder.window_tokens, towers={}), files

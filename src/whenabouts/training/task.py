@@ -11,9 +11,9 @@ from pydantic import ValidationError
 from torch import Tensor
 
 from whenabouts.corpora.splits import is_held_out, is_sampled
+from whenabouts.encoder.folder import HeadSpec, ModelFolder, Strict
+from whenabouts.encoder.tokens import Tokenizer
 from whenabouts.errors import RecipeError, describe
-from whenabouts.model.folder import HeadSpec, ModelFolder, Strict
-from whenabouts.model.tokens import Tokenizer
 from whenabouts.training.examples import Batch, Example, Targets
 from whenabouts.training.recipe import Recipe, Source
 

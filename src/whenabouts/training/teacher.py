@@ -10,20 +10,20 @@ from typing import Any
 import numpy as np
 
 from whenabouts import timex
-from whenabouts.doc import Span
-from whenabouts.model import questions as answering
-from whenabouts.model import typical
-from whenabouts.model.focus import Concordance
-from whenabouts.model.folder import open_model
-from whenabouts.model.heads import softmax
-from whenabouts.model.narrative import Listener, Narrative, read_narrative
-from whenabouts.model.runtime import Runtime
-from whenabouts.text.queries import read_query
+from whenabouts.encoder.folder import open_model
+from whenabouts.encoder.heads import softmax
+from whenabouts.encoder.runtime import Runtime
+from whenabouts.events.narrative import Listener, Narrative, read_narrative
+from whenabouts.questions import reader as answering
+from whenabouts.questions.focus import WordIndex
+from whenabouts.questions.queries import read_query
 from whenabouts.text.sentences import split_sentences
+from whenabouts.text.spans import Span
 from whenabouts.training.notes import noted
+from whenabouts.typical import commonsense as typical
 
 #: For each head, the span or pair of spans of each item, with the probabilities of the head's labels.
-Lessons = Mapping[str, Sequence[tuple[tuple[Span, ...], Sequence[float]]]]
+SoftLabels = Mapping[str, Sequence[tuple[tuple[Span, ...], Sequence[float]]]]
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Teacher:
     def __init__(self, model: str) -> None:
         self._folder = open_model(model)
 
-    def narrative(self, texts: Iterable[str]) -> dict[str, Lessons]:
+    def narrative(self, texts: Iterable[str]) -> dict[str, SoftLabels]:
         """What the narrative tower's heads say of each word, event and pair."""
 
         def note(text: str) -> dict[str, list[Any]]:
@@ -47,13 +47,13 @@ class Teacher:
             return heard
 
         notes = noted("taught-narrative", self._maker("narrative"), texts, note)
-        return {text: _lessons(note) for text, note in notes.items()}
+        return {text: _soft_labels(note) for text, note in notes.items()}
 
-    def typical(self, texts: Iterable[str]) -> dict[str, Lessons]:
+    def typical(self, texts: Iterable[str]) -> dict[str, SoftLabels]:
         """What is typical of the events that the teacher finds, for each sentence of `texts` that has any."""
         events: dict[str, list[Span]] = {}
-        for text, lessons in self.narrative(texts).items():
-            found = [span for (span,), _ in lessons.get("status", ())]
+        for text, soft_labels in self.narrative(texts).items():
+            found = [span for (span,), _ in soft_labels.get("status", ())]
             for start, end in split_sentences(text):
                 if inside := [(a - start, b - start) for a, b in found if start <= a and b <= end]:
                     events[text[start:end]] = inside
@@ -63,7 +63,7 @@ class Teacher:
             return {head: _items([(span,) for span in events[sentence]], logits[head]) for head in logits}
 
         notes = noted("taught-typical", self._maker("narrative", typical.TOWER), events, note)
-        return {sentence: _lessons(note) for sentence, note in notes.items()}
+        return {sentence: _soft_labels(note) for sentence, note in notes.items()}
 
     def answers(self, asked: Iterable[tuple[str, Sequence[str]]]) -> dict[str, list[TaughtAnswer]]:
         """The answers to each (text, questions). A question that is put to no event has none."""
@@ -71,7 +71,7 @@ class Teacher:
 
         def note(key: str) -> list[Any]:
             text, questions = keyed[key]
-            words = Concordance(text, split_sentences(text))
+            words = WordIndex(text, split_sentences(text))
             reader = answering.QuestionReader(self._runtime, words, list(map(read_query, questions)))
             spans = {event.id: (event.start, event.end) for event in self._read(text, reader).events}
             return [
@@ -95,7 +95,15 @@ class Teacher:
         self, text: str, questions: answering.QuestionReader | None = None, listener: Listener | None = None
     ) -> Narrative:
         times = [(mention.start, mention.end) for mention in timex.find(text)]
-        return read_narrative(self._runtime, text, split_sentences(text), times, None, questions, listener)
+        return read_narrative(
+            self._runtime,
+            text,
+            split_sentences(text),
+            times,
+            None,
+            questions.read if questions else None,
+            listener,
+        )
 
     def _maker(self, *towers: str) -> object:
         config = self._folder.config
@@ -107,7 +115,7 @@ def _items(items: Iterable[Sequence[Span]], logits: np.ndarray) -> list[Any]:
     return list(zip(items, softmax(logits.astype(float)).round(3).tolist(), strict=True))
 
 
-def _lessons(note: Mapping[str, list[Any]]) -> Lessons:
+def _soft_labels(note: Mapping[str, list[Any]]) -> SoftLabels:
     return {
         head: [(tuple((start, end) for start, end in spans), chances) for spans, chances in items]
         for head, items in note.items()

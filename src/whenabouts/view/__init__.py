@@ -3,8 +3,8 @@
 import json
 from pathlib import PurePath
 
-from whenabouts.doc import Doc
 from whenabouts.errors import InputError, unknown
+from whenabouts.results.doc import Doc
 
 FORMATS = ("table", "json", "html", "csv", "timeml")
 #: The formats that carry `Doc.warnings` within them.

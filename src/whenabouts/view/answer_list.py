@@ -3,7 +3,7 @@
 from rich.console import Console
 from rich.text import Text
 
-from whenabouts.doc import Doc, Match
+from whenabouts.results.doc import Doc, Match
 from whenabouts.view.answers import Quote, quote_answers
 from whenabouts.view.dates import write_bounds
 from whenabouts.view.terminal import printable

@@ -5,7 +5,8 @@ import itertools
 import re
 from collections.abc import Iterator, Sequence
 
-from whenabouts.doc import Answer, Doc, Match, Span
+from whenabouts.results.doc import Answer, Doc, Match
+from whenabouts.text.spans import Span
 
 #: A sentence in stretches. One that is an event of the answer comes with its match.
 Quote = list[tuple[str, Match | None]]

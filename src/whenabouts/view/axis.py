@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from whenabouts.doc import When
+from whenabouts.results.doc import When
 from whenabouts.scales import UNIT_SECONDS
 from whenabouts.timex.values import DAY, HOUR, calendar_day, interval, iso, midnight
 from whenabouts.view.dates import month_name, write_bounds, year_name

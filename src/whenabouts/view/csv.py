@@ -4,7 +4,7 @@ import csv
 import io
 import re
 
-from whenabouts.doc import Doc
+from whenabouts.results.doc import Doc
 from whenabouts.scales import TYPICAL_FIELDS
 from whenabouts.view.wording import bounds_are_stated, one_line
 

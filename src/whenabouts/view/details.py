@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from whenabouts.chains import INVERSE
-from whenabouts.doc import Choice, Doc, Event, Time
+from whenabouts.results.chains import INVERSE
+from whenabouts.results.doc import Choice, Doc, Event, Time
 from whenabouts.scales import STATUSES, TYPICAL_FIELDS, TYPICAL_GROUPS
 from whenabouts.view.dates import write_bounds
 from whenabouts.view.wording import Row, bounds_are_stated, one_line

@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from whenabouts.doc import Choice, Doc
 from whenabouts.logic import Explanation
+from whenabouts.results.doc import Choice, Doc
 from whenabouts.view.terminal import printable
 
 _ROWS = (

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
-from whenabouts.doc import Answer, Choice, Doc, Event
 from whenabouts.errors import InputError, MissingExtraError, unknown
+from whenabouts.results.doc import Answer, Choice, Doc, Event
 from whenabouts.scales import STATUSES, TYPICAL_FIELDS, TYPICAL_TIMES, UNITS
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from functools import cache
 
 import jinja2
 
-from whenabouts.doc import Doc
+from whenabouts.results.doc import Doc
 from whenabouts.scales import STATUSES
 from whenabouts.timex.values import interval, iso
 from whenabouts.view.answers import quote_answers

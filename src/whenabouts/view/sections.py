@@ -9,8 +9,8 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from whenabouts.chains import CALENDAR
-from whenabouts.doc import Doc, Event, When
+from whenabouts.results.chains import CALENDAR
+from whenabouts.results.doc import Doc, Event, When
 from whenabouts.scales import UNIT_SECONDS
 from whenabouts.timex.values import HOUR, duration_seconds, interval
 from whenabouts.view.axis import Axis, period_name, start_window

@@ -4,7 +4,7 @@ import io
 
 from rich.cells import cell_len
 
-from whenabouts.doc import Doc
+from whenabouts.results.doc import Doc
 from whenabouts.view.terminal import printable
 from whenabouts.view.wording import Label, Row, rows
 

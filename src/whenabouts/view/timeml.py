@@ -10,8 +10,8 @@ import re
 from collections.abc import Iterator, Mapping
 from xml.sax.saxutils import escape, quoteattr
 
-from whenabouts.doc import Doc, Event, Time
 from whenabouts.errors import InputError
+from whenabouts.results.doc import Doc, Event, Time
 from whenabouts.timex.values import interval
 from whenabouts.view.axis import start_window
 from whenabouts.view.wording import preposition

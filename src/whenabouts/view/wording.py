@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from whenabouts.doc import Doc, Event, Time, When
+from whenabouts.results.doc import Doc, Event, Time, When
 from whenabouts.view.axis import start_window
 from whenabouts.view.dates import write_bounds
 

@@ -10,11 +10,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 from starlette.exceptions import HTTPException
 
-from whenabouts.doc import Doc
 from whenabouts.errors import InputError, ModelError, describe
 from whenabouts.integrations.server.bodies import AnalyseRequest, AskRequest, Health, Refusal
 from whenabouts.integrations.server.guards import Gate, WorkQueue, refusal
-from whenabouts.stored import schema
+from whenabouts.results import schema
+from whenabouts.results.doc import Doc
 from whenabouts.view.html import render_html
 
 if TYPE_CHECKING:

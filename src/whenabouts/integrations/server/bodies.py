@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, StrictStr, model_validator
 
 from whenabouts import limits
-from whenabouts.stored.schema import Count
+from whenabouts.results.schema import Count
 
 Question = Annotated[StrictStr, Field(min_length=1, max_length=limits.QUESTION_CHARACTERS)]
 

@@ -1,0 +1,85 @@
+"""Towers fine-tuned to say yes or no: of an event in a sentence, or of an answer to a question."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from whenabouts.encoder.heads import log_odds, span_vectors
+from whenabouts.encoder.runtime import Feed, Runtime, Tower
+from whenabouts.encoder.tokens import Tokenizer
+from whenabouts.errors import InputError
+from whenabouts.text.spans import Span
+from whenabouts.text.windows import pack
+
+HEAD = "answer"
+LABELS = ("no", "yes")
+#: The setting that says whether a tower was trained with the sentence before each question.
+CONTEXT = "context"
+#: The setting that is added to the log-odds of "yes".
+BIAS = "bias"
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """One token sequence, and what is asked of it."""
+
+    ids: np.ndarray
+    #: [spans, 2]: half-open ranges of `ids`.
+    rows: np.ndarray
+    #: [items, 1] or [items, 2]: the span, or the pair of spans, that each answer is about.
+    items: np.ndarray
+
+
+def encode_spans(tokenizer: Tokenizer, text: str, spans: Sequence[Span]) -> Encoded:
+    """`text` as it stands, with an item for each span."""
+    windows = tokenizer.alone(text)
+    if len(windows) != 1:
+        raise InputError(
+            f"This text is empty, or longer than the {tokenizer.room} tokens that the encoder reads: "
+            f"{text[:60]!r}."
+        )
+    return Encoded(windows[0].ids, windows[0].rows(spans), np.arange(len(spans))[:, None])
+
+
+def encode_answer(tokenizer: Tokenizer, context: str, question: str, answer: str) -> Encoded:
+    """One item, the pair of question and answer. They run on as prose, which is what a frozen trunk knows."""
+    start = len(context) + 1
+    middle = start + len(question)
+    text = f"{context} {question} {answer}"
+    encoded = encode_spans(tokenizer, text, [(start, middle), (middle + 1, len(text))])
+    return Encoded(encoded.ids, encoded.rows, np.array([[0, 1]]))
+
+
+def packed(runtime: Runtime, sequences: Iterable[Encoded]) -> Iterator[tuple[Feed, Encoded]]:
+    """The trunk's output for a few sequences at a time, with those sequences joined end to end."""
+    waiting = list(sequences)
+    for run in pack([len(sequence.ids) for sequence in waiting], runtime.packed_tokens):
+        group = waiting[run.start : run.stop]
+        tokens = np.cumsum([0, *(len(sequence.ids) for sequence in group)])
+        spans = np.cumsum([0, *(len(sequence.rows) for sequence in group)])
+        joined = Encoded(
+            np.concatenate([sequence.ids for sequence in group]),
+            np.concatenate([sequence.rows + at for sequence, at in zip(group, tokens, strict=False)]),
+            np.concatenate([sequence.items + at for sequence, at in zip(group, spans, strict=False)]),
+        )
+        yield runtime.read([sequence.ids for sequence in group]), joined
+
+
+def says_yes(tower: Tower, logits: np.ndarray) -> np.ndarray:
+    return log_odds(logits) + tower.settings.get(BIAS, 0.0) > 0
+
+
+def classify(runtime: Runtime, towers: Sequence[str], sequences: Iterable[Encoded]) -> dict[str, np.ndarray]:
+    """For each tower, whether it says yes to each item. The trunk runs once for all of them."""
+    answers: dict[str, list[bool]] = {name: [] for name in towers}
+    for feed, joined in packed(runtime, sequences):
+        for name in towers:
+            tower = runtime.tower(name)
+            vectors = span_vectors(tower.states(feed, joined.rows), joined.rows)
+            if tower.heads.specs[HEAD].kind == "span":
+                logits = tower.heads.spans(HEAD, vectors[joined.items[:, 0]])
+            else:
+                logits = tower.heads.pairs(HEAD, vectors, joined.rows, joined.items)
+            answers[name] += says_yes(tower, logits).tolist()
+    return {name: np.array(said, dtype=bool) for name, said in answers.items()}

@@ -1,0 +1,1 @@
+"""`Doc` and its parts, their JSON and its schema."""

@@ -1,0 +1,121 @@
+"""Rebuilding a result from its JSON, and refusing JSON that is not one."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from whenabouts.errors import InputError, describe
+from whenabouts.results import schema
+from whenabouts.results.chains import Anchor
+from whenabouts.results.doc import FORMAT, Answer, Choice, Doc, Event, Match, Notice, Relation, Time, When
+
+_VALUES: Mapping[type, type] = {
+    schema.Result: Doc,
+    schema.Event: Event,
+    schema.When: When,
+    schema.Time: Time,
+    schema.Relation: Relation,
+    schema.Answer: Answer,
+    schema.Match: Match,
+    schema.Notice: Notice,
+    schema.Anchor: Anchor,
+    **dict.fromkeys(schema.Choice.__subclasses__(), Choice),
+}
+_PROBLEMS_SHOWN = 5
+
+
+def read_result(result: Mapping[str, Any]) -> Doc:
+    """The `Doc` that `to_dict` made `result` from. Keys that this release does not know are left out."""
+    _check_format(result)
+    try:
+        doc: Doc = _value(schema.Result.model_validate(dict(result)))
+    except ValidationError as error:
+        more = error.error_count() - _PROBLEMS_SHOWN
+        raise malformed(
+            describe(error.errors()[:_PROBLEMS_SHOWN]) + f" There are {more} more problems." * (more > 0)
+        ) from error
+    _check_spans(doc)
+    _check_ids(doc)
+    return doc
+
+
+def malformed(problem: str) -> InputError:
+    return InputError(f"This is not a valid whenabouts result. {problem}")
+
+
+def _check_format(result: object) -> None:
+    if not isinstance(result, Mapping):
+        advice = " Parse JSON text with json.loads first." if isinstance(result, str | bytes) else ""
+        raise InputError(f"A result is a JSON object, not {type(result).__name__}.{advice}")
+    if "format" not in result:
+        raise malformed('It has no "format", which every result carries.')
+    version = result["format"]
+    if isinstance(version, int) and version > FORMAT:
+        raise InputError(
+            f"This result has format {version}, and this release reads up to {FORMAT}. Upgrade whenabouts."
+        )
+    if "error" in result and "text" not in result:
+        raise InputError(f"This is the report of a record that failed, not a result: {result['error']}")
+
+
+def _value(shape: Any) -> Any:
+    """The frozen value for a checked piece of JSON."""
+    if isinstance(shape, tuple):
+        return tuple(map(_value, shape))
+    if not isinstance(shape, BaseModel):
+        return shape
+    parts = {name: part if name == "id" else _value(part) for name, part in shape if name != "format"}
+    if isinstance(shape, schema.Anchor):
+        parts["low"] = -math.inf if shape.low is None else shape.low
+        parts["high"] = math.inf if shape.high is None else shape.high
+    return _VALUES[type(shape)](**parts)
+
+
+def _check_spans(doc: Doc) -> None:
+    def check(place: str, start: int, end: int) -> None:
+        if not start < end <= len(doc.text):
+            raise malformed(
+                f"{place}: the span [{start}, {end}] is empty or outside the text, "
+                f"which ends at {len(doc.text)}."
+            )
+
+    for at, span in enumerate(doc.sentences):
+        check(f"sentences.{at}", *span)
+    groups: dict[str, Iterable[Event | Time | Match]] = {"events": doc.events, "times": doc.times}
+    groups |= {f"answers.{at}.matches": answer.matches for at, answer in enumerate(doc.answers)}
+    for name, group in groups.items():
+        for at, marked in enumerate(group):
+            check(f"{name}.{at}", marked.start, marked.end)
+            if (found := doc.text[marked.start : marked.end]) != marked.text:
+                raise malformed(f"{name}.{at}: the text has {found!r} at its span, not {marked.text!r}.")
+    for at, event in enumerate(doc.events):
+        if doc.sentences and event.sentence >= len(doc.sentences):
+            raise malformed(f"events.{at}: there is no sentence {event.sentence}.")
+
+
+def _check_ids(doc: Doc) -> None:
+    def check(place: str, names: Iterable[str], known: Collection[str], kind: str) -> None:
+        for name in names:
+            if name not in known:
+                raise malformed(f"{place}: there is no {kind} {name!r}.")
+
+    events, times = [event.id for event in doc.events], [time.id for time in doc.times]
+    for name, count in Counter(events + times).most_common(1):
+        if count > 1:
+            raise malformed(f"{count} events or times have the id {name!r}.")
+    event_ids, time_ids = set(events), set(times)
+    evidence = event_ids | time_ids | {"date"}
+    for at, event in enumerate(doc.events):
+        check(f"events.{at}.times", event.times, time_ids, "time")
+        check(f"events.{at}.when.because", event.when.because, evidence, "time or event")
+    for at, relation in enumerate(doc.relations):
+        check(f"relations.{at}", (relation.source, relation.target), event_ids, "event")
+    for at, answer in enumerate(doc.answers):
+        named = (*answer.events, *answer.about, *(match.event for match in answer.matches))
+        check(f"answers.{at}", named, event_ids, "event")
+    for at, anchor in enumerate(doc.anchors):
+        check(f"anchors.{at}", [anchor.event], event_ids, "event")
+        check(f"anchors.{at}", anchor.low_because + anchor.high_because, evidence, "time or event")

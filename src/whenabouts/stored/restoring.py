@@ -1,0 +1,38 @@
+"""`Doc.from_dict`: a result whose shape is right has its dates checked, and what it lacks worked out."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from whenabouts.results.doc import Doc
+from whenabouts.results.reading import malformed, read_result
+from whenabouts.timex import parse_reference
+from whenabouts.timex.values import interval
+from whenabouts.view.dates import write_bounds
+
+
+def restore(result: Mapping[str, Any]) -> Doc:
+    doc = read_result(result)
+    _check_dates(doc)
+    if "anchors" not in result and any(event.rank for event in doc.events):
+        # Early releases left the anchors out. They follow from the rest, which stays as it was stored.
+        from whenabouts.timeline import arrange
+
+        return replace(doc, anchors=arrange(doc).anchors)
+    return doc
+
+
+def _check_dates(doc: Doc) -> None:
+    parse_reference(doc.date)
+    for at, event in enumerate(doc.events):
+        for bound in (event.when.earliest, event.when.latest):
+            if bound is not None and not _is_bound(bound):
+                raise malformed(f"events.{at}.when: {bound!r} is not an ISO 8601 date or date-time.")
+
+
+def _is_bound(bound: str) -> bool:
+    """Whether it is on the calendar, and names at least a day, as the views need."""
+    try:
+        return interval(bound) is not None and bool(write_bounds(bound, bound))
+    except ValueError:
+        return False

@@ -1,0 +1,1 @@
+"""A module for each thing that a tower learns, named after the folder that runs it."""

@@ -1,0 +1,1 @@
+"""Common sense: how long an event typically takes, how often it recurs, and when."""

@@ -1,0 +1,348 @@
+"""The question tower and the paper's method, end to end on a tiny encoder and a made-up TORQUE."""
+
+import itertools
+import json
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import whenabouts
+from whenabouts.corpora.splits import is_held_out
+from whenabouts.corpora.torque import Question
+from whenabouts.encoder.folder import open_model
+from whenabouts.encoder.runtime import Runtime
+from whenabouts.errors import InputError, ModelError, RecipeError
+from whenabouts.evaluation.benchmarks import evaluate
+from whenabouts.questions.queries import read_query
+from whenabouts.training.examples import Batch
+from whenabouts.training.recipe import read_recipe
+from whenabouts.training.run import train
+from whenabouts.training.task import Reading
+from whenabouts.training.tasks.question_labels import (
+    TAGS,
+    Tagged,
+    are_opposite,
+    as_scored,
+    constraint,
+    constraints,
+)
+from whenabouts.training.tasks.questions import Questions
+
+RECIPES = Path(__file__).parents[3] / "recipes"
+NAMES = ["Ann", "Bob", "Cy", "Dee", "Eve", "Max"]
+VERBS = ["paid", "left", "called", "ate", "ran"]
+
+
+def passages():
+    """(text, events, [(question, answer)]). One word says which event is first."""
+    pairs = itertools.product(itertools.permutations(VERBS, 2), ["before", "after"], range(3))
+    for number, ((one, other), link, _) in enumerate(pairs):
+        first, second = NAMES[number % 6], NAMES[(number + 1 + number // 6 % 5) % 6]
+        text = f"{first} {one} {link} {second} {other}."
+        a, b = ([text.index(f" {verb}") + 1, text.index(f" {verb}") + 1 + len(verb)] for verb in (one, other))
+        questions = [
+            (f"What happened {way} {second} {other}?", [a] if way == link else [])
+            for way in ("before", "after")
+        ]
+        yield text, [a, b], [*questions, ("What has already finished?", [a, b])]
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    data = tmp_path_factory.mktemp("data")
+    (data / "torque").mkdir()
+    (data / "matres").mkdir()
+    (data / "matres/platinum.txt").write_text("doc0 a b 1 2 BEFORE\n")
+
+    def marked(spans):
+        return {"indices": [f"({start},{end})" for start, end in spans]}
+
+    train, dev, scored, test, numbers = [], {}, {}, {}, {}
+    for number, (text, events, questions) in enumerate(passages()):
+        name = f"docid_doc{number}_sentid_1"
+        asked = [
+            {"question": q, "answer": marked(a), "is_default_question": "already" in q, "derived_from": "1"}
+            for q, a in questions
+        ]
+        events = [{"answer": marked(events), "passageID": name}]
+        train.append({"passages": [{"passage": text, "events": events, "question_answer_pairs": asked}]})
+        if number % 8:
+            continue
+        dev[name] = {"passage": text}
+        test[name] = {"passage": text, "question_answer_pairs": {q: {} for q, _ in questions}}
+        numbers[name] = {q: str(index) for index, (q, _) in enumerate(questions)}
+        tokens = [*text[:-1].split(), "."]
+        for index, (question, answer) in enumerate(questions):
+            words = [text[start:end] for start, end in answer]
+            scored[f"{name}_{index}"] = {
+                "context": tokens,
+                "question": question,
+                "question_cluster": f"{name}_{index // 2}",
+                "cluster_size": 2 - index // 2,
+                "individual_answers": [{"labels": [int(token in words) for token in tokens]}],
+            }
+    files = {
+        "train": train,
+        "dev": dev,
+        "individual_dev_end2end_final": scored,
+        "test": test,
+        "qid_map": numbers,
+    }
+    for name, content in files.items():
+        (data / f"torque/{name}.json").write_text(json.dumps(content))
+    return data
+
+
+@pytest.fixture(scope="module")
+def model(data, toy_model, tmp_path_factory, tiny_cache):
+    output = tmp_path_factory.mktemp("models") / "questions"
+    changes = [f"output={output}", f"start.model={toy_model}", "adapter.rank=4", "options.pos=0.1"]
+    changes += ["training.epochs=4", "training.learning_rate=0.01", "training.head_learning_rate=0.01"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WHENABOUTS_CACHE", str(tiny_cache))
+        train(read_recipe(RECIPES / "questions.toml", [*changes, "training.batch_tokens=512"]), data=data)
+    return output
+
+
+@pytest.fixture
+def nlp(model):
+    return whenabouts.load(model)
+
+
+def words(answer):
+    return [match.text for match in answer]
+
+
+def test_the_tower_learns_and_is_scored_end_to_end(model, data):
+    scores = {s.measure: s for s in evaluate("torque", model=model, data=data)}
+    assert [s.value for s in scores.values()] == [100, 100, 100]
+    assert scores["TORQUE F1"].baseline == pytest.approx(100 / 3)
+    assert (scores["TORQUE EM"].items, scores["TORQUE C"].items) == (45, 15)
+    assert evaluate("torque", model=model, data=data, held_out=True)[0].value == 100
+
+
+def test_an_answer_is_events_and_nothing_is_an_answer(nlp):
+    text = "Ann paid after Bob left."
+    answer = nlp.ask(text, "What happened after Bob left?")
+    assert (answer.events, answer.about, answer.warning) == (("e1",), ("e2",), None)
+    assert [(m.start, m.end, m.text, m.source) for m in answer] == [(4, 8, "paid", "text")]
+    assert 0.5 < answer.matches[0].probability <= 1
+    nothing = nlp.ask(text, "What happened before Bob left?")
+    assert (nothing.events, nothing.warning, bool(nothing)) == ((), None, False)
+
+
+def test_an_answer_does_not_depend_on_the_other_questions_and_the_text_is_read_once(nlp, monkeypatch):
+    text = "Dee ate before Max ran."
+    questions = [
+        f"What happened {way} {clause}?" for way in ("before", "after") for clause in ("Max ran", "Dee ate")
+    ]
+    alone = [nlp.ask(text, question) for question in questions]
+    read, stems = nlp.runtime.read_stem, []
+    monkeypatch.setattr(nlp.runtime, "read_stem", lambda ids: stems.append(ids) or read(ids))
+    doc = nlp(text, questions=questions * 10)
+    assert len(stems) == 1
+    for together, single in zip(doc.answers, alone * 10, strict=True):
+        assert together.events == single.events
+        assert [m.probability for m in together] == pytest.approx([m.probability for m in single], abs=2e-4)
+    assert doc.events == nlp(text).events
+
+
+@pytest.mark.parametrize(
+    ("question", "reason"),
+    [
+        ("Who paid?", "does not ask which events"),
+        ("What colour is the car now?", "does not ask which events"),
+        ("How long did Ann pay?", "length of time"),
+        ("What happened after that?", "does not name the event"),
+        ("What happened before the earthquake?", "does not seem to mention"),
+        ("When did Bob swim?", "does not seem to mention"),
+    ],
+)
+def test_a_question_that_cannot_be_answered_gets_a_warning(nlp, question, reason):
+    refused, answered = nlp(
+        "Ann paid after Bob left.", questions=[question, "What has already finished?"]
+    ).answers
+    assert reason in refused.warning
+    assert refused.events == ()
+    assert words(answered) == ["paid", "left"]
+
+
+def test_a_long_text_is_answered_through_its_timeline(nlp):
+    days = ["Ann paid", "Bob called", "Cy called", "Dee ate", "Eve called", "Max called", "Bob ran"]
+    text = " ".join(f"{clause} on {day} March 2024." for day, clause in enumerate(days, 1))
+    verbs = [match.span() for match in re.finditer("paid|called|ate|ran", text)]
+    doc = nlp(text, events=verbs, questions=[f"What happened {way} Dee ate?" for way in ("before", "after")])
+    dated = {event.id for event in doc.events if event.when.earliest and event.status.label == "finished"}
+    before, after = ({m.event for m in answer if m.source == "timeline"} for answer in doc.answers)
+    assert [answer.about for answer in doc.answers] == [("e4",), ("e4",)]
+    assert (before, after) == ({"e1", "e2"} & dated, {"e6", "e7"} & dated)
+    assert before
+
+
+def test_when_is_answered_by_the_event_itself(nlp):
+    assert words(nlp.ask("Ann paid after Bob left.", "When did Bob leave?")) == ["left"]
+    spans = [(0, 5), (6, 13)]
+    assert words(nlp.ask("Talks stopped.", "When did the talks stop?", events=spans)) == ["stopped"]
+
+
+def test_an_empty_text_answers_nothing(nlp):
+    status, named = nlp("", questions=["What will happen?", "What happened before Bob left?"]).answers
+    assert (status.events, status.warning) == ((), None)
+    assert "does not seem to mention" in named.warning
+
+
+@pytest.mark.parametrize(
+    ("questions", "message"),
+    [
+        ("What happened?", "list of strings"),
+        ([3], "must be a string"),
+        ([" "], "is empty"),
+        (["What happened \ud800?"], "surrogate"),
+        (["what " * 200], "limit is 500"),
+        (["What happened?"] * 1001, "limit is 1,000"),
+    ],
+)
+def test_bad_questions_are_refused(nlp, questions, message):
+    with pytest.raises(InputError, match=message):
+        nlp("Ann paid.", questions=questions)
+
+
+def test_a_model_without_the_tower_says_so(toy_model):
+    with pytest.raises(ModelError, match="no questions tower"):
+        whenabouts.load(toy_model).ask("Ann paid.", "What happened?")
+
+
+def test_the_command_picks_the_answer_out_of_its_sentence(model, run, tmp_path):
+    file = tmp_path / "text.txt"
+    file.write_text("Ann paid after Bob left.")
+    questions = ["What happened after Bob left?", "What happened before Bob left?", "Who [red]paid\x1b?"]
+    code, out, _ = run("ask", file, *questions, "--model", model)
+    lines = out.splitlines()
+    assert code == 0
+    assert lines[:2] == [questions[0], "  Ann [paid] after Bob left."]
+    assert lines[2].startswith("    paid: ")
+    assert lines[4:8] == [questions[1], "  Nothing.", "", r"Who [red]paid\x1b?"]
+    assert lines[8].startswith("  Warning: ")
+    _, out, _ = run("ask", file, questions[0], "--model", model, "--json")
+    assert json.loads(out)["answers"][0]["events"] == ["e1"]
+
+
+def test_predictions_have_a_label_for_each_token(model, data, run, tmp_path):
+    code, _, _ = run(
+        "evaluate", "torque", "--model", model, "--data", data, "--predictions", tmp_path / "p.json"
+    )
+    written = json.loads((tmp_path / "p.json").read_text())
+    gold = json.loads((data / "torque/individual_dev_end2end_final.json").read_text())
+    assert code == 0
+    assert written == {name: row["individual_answers"][0]["labels"] for name, row in gold.items()}
+
+
+def test_the_papers_recipes_run_from_torque_to_matres(data, encoder, toy_file, tmp_path):
+    changes = ["training.learning_rate=0.003", "training.epochs=2", "training.dropout=0"]
+    recipe = read_recipe(
+        RECIPES / "paper/dong-torque.toml", [f"output={tmp_path / 'qa'}", f"encoder.name={encoder}", *changes]
+    )
+    verdict = train(recipe, data=data)
+    assert verdict.figures.keys() == {"answer F1", "exact match", "pos accuracy", "constraint accuracy"}
+    overlap = evaluate("torque", model=tmp_path / "qa", data=data)[0]
+    assert overlap.value > overlap.baseline + 15
+
+    changes += [
+        f"output={tmp_path / 'order'}",
+        f"start.model={tmp_path / 'qa'}",
+        f"data=[{{path='{toy_file}'}}]",
+    ]
+    assert "order F1" in train(read_recipe(RECIPES / "paper/dong-matres.toml", changes), data=data).figures
+    with pytest.raises(ModelError, match='reading = "shared"'):
+        whenabouts.load(tmp_path / "order").ask("Ann paid.", "What happened?")
+
+
+def test_shared_reading_needs_a_model_to_start_from(toy_recipe, tmp_path):
+    with pytest.raises(RecipeError, match="narrative tower"):
+        train(toy_recipe(tmp_path / "out", task="questions"))
+
+
+def test_constraints_follow_from_the_answers():
+    a, b, c = (0, 1), (2, 3), (4, 5)
+    pairs = [({a}, {a}), ({a}, {a, b}), ({a, b}, {b}), ({a}, {b}), ({a, b}, {b, c})]
+    assert [constraint(*pair) for pair in pairs] == ["equal", "subset", "superset", "disjoint", "overlap"]
+    questions = [Question("", frozenset(answer)) for answer in ({a}, (), {a, b})]
+    assert list(constraints(questions)) == [(0, 2, "subset")]
+    assert len(set(TAGS)) == 36
+
+
+def test_answers_are_filtered_as_the_scorer_filters_them():
+    tagged = [("was", "VBD", "be"), ("very", "RB", "very"), ("ill", "JJ", "ill"), ("and", "CC", "and")]
+    tagged += [("sad", "JJ", "sad"), ("talks", "NNS", "talk")]
+    starts = np.cumsum([0, *(len(word) + 1 for word, _, _ in tagged)]).tolist()
+    words = [
+        Tagged((at, at + len(word)), tag, lemma)
+        for at, (word, tag, lemma) in zip(starts, tagged, strict=False)
+    ]
+    was, _, ill, _, sad, talks = (word.span for word in words)
+    assert as_scored([ill, sad, talks], words) == {was, talks}
+
+
+@pytest.fixture
+def partial(tmp_path, data):
+    """The made-up TORQUE as a partial file: only its held-out passages answer "before" or "after"."""
+    folder = shutil.copytree(data, tmp_path / "data")
+    (folder / "torque/train.json").unlink()
+    with (folder / "torque/train-partial.jsonl").open("w") as file:
+        for number, (text, events, questions) in enumerate(passages()):
+            hidden = [] if is_held_out(f"doc{number}") else questions[:2]
+            row = {
+                "id": number,
+                "document": f"doc{number}",
+                "passage": text,
+                "events": events,
+                "events_unsure": [],
+            }
+            row["questions"] = [
+                {"question": q, "answer": a, "answer_unsure": [], "warmup": None}
+                for q, a in questions[len(hidden) :]
+            ]
+            print(json.dumps(row | {"unanswered": [{"question": q} for q, _ in hidden]}), file=file)
+    return folder
+
+
+def test_a_teacher_answers_the_unanswered_questions(model, toy_model, partial, tmp_path):
+    changes = [
+        f"output={tmp_path / 'out'}",
+        f"start.model={toy_model}",
+        "adapter.rank=4",
+        "options.disjoint=1",
+    ]
+    changes += ["training={epochs=4, learning_rate=0.01, batch_tokens=512}"]
+    changes += [f"data=[{{corpus='torque', teacher='{model}'}}]"]
+    assert train(read_recipe(RECIPES / "questions.toml", changes), data=partial).figures["exact match"] == 100
+
+
+def test_the_rule_charges_for_an_event_that_is_both_before_and_after(model, data):
+    start = open_model(model)
+    reading = Reading(data, Runtime(start).tokenizer, 40, 0.1, 0.2, start)
+    losses = []
+    for weight in (0, 2):
+        recipe = read_recipe(RECIPES / "questions.toml", [f"options={{disjoint={weight}}}"])
+        task = Questions(recipe)
+        batch = Batch.of(task.examples(recipe.data[0], reading)[0][:3])
+        sure = {head: torch.tensor([[0.2, 0.8]] * len(t.weights)).log() for head, t in batch.targets.items()}
+        losses.append(float(task.loss(sure, batch, batch)))
+    assert losses[1] - losses[0] == pytest.approx(2 * (0.8 + 0.8 - 1), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("second", "opposite"),
+    [
+        ("What will happen after the plant closed?", True),
+        ("What happened after the pipe burst?", False),
+        ("What did not happen after the plant closed?", False),
+        ("What happened while the plant closed?", False),
+    ],
+)
+def test_which_questions_have_disjoint_answers(second, opposite):
+    assert are_opposite(read_query("What happened before the plant closed?"), read_query(second)) == opposite

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+
+from whenabouts.encoder.tokens import Tokenizer
+from whenabouts.logic import load_rules, parse_rules
+from whenabouts.scales import DIMENSIONS, TYPICAL_GROUPS, TYPICAL_TIMES, UNITS
+from whenabouts.typical.commonsense import UNARY, _fields, by_predicate, decode, without_times
+
+RULES = load_rules()
+
+
+def random_logits(events, seed=0):
+    draw = np.random.default_rng(seed)
+    return {head: 3 * draw.normal(size=(events, len(DIMENSIONS[head]))) for head in UNARY}
+
+
+def test_decoded_labels_break_no_rule_and_give_the_median_duration():
+    logits = random_logits(500)
+    assert RULES.violations({name: p.argmax(axis=1) for name, p in by_predicate(logits).items()}).any()
+    labels = decode(logits, RULES)
+    assert not RULES.violations(labels).any()
+    assert labels["DUR"].tolist() == (by_predicate(logits)["DUR"].cumsum(axis=1) < 0.5).sum(axis=1).tolist()
+
+
+def test_a_group_takes_the_one_typical_time_if_it_holds_it_and_else_its_own_likeliest():
+    logits = random_logits(len(TYPICAL_TIMES))
+    fields = _fields(logits, decode(logits, RULES) | {"TYP": np.arange(len(TYPICAL_TIMES))})
+    assert [choice.label for choice in fields["typical_time"]] == list(TYPICAL_TIMES)
+    for group, names in TYPICAL_GROUPS.items():
+        for tied, choice, row in zip(TYPICAL_TIMES, fields[group], logits["typical_time"], strict=True):
+            likeliest = max(names, key=dict(zip(TYPICAL_TIMES, row, strict=True)).get)
+            assert choice.label == (tied if tied in names else likeliest)
+            assert sum(choice.probabilities.values()) == pytest.approx(1, abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_an_event_is_no_longer_than_its_container(seed):
+    inside = np.random.default_rng(seed).integers(30, size=(40, 2))
+    labels = decode(random_logits(30, seed), RULES, inside.tolist())
+    assert (labels["DUR"][inside[:, 0]] <= labels["DUR"][inside[:, 1]]).all()
+    assert not RULES.violations(labels).any()
+
+
+def test_a_duration_that_the_users_rules_forbid_is_never_given():
+    rules = parse_rules("a 1: DUR(e, year) -> FREQ(e, day)\nb 1: DUR(e, year) -> FREQ(e, week)")
+    assert UNITS.index("year") not in decode(random_logits(200), rules)["DUR"]
+
+
+def test_what_a_sentence_states_never_reaches_the_tower(encoder):
+    tokenizer = Tokenizer(encoder / "tokenizer.json", 256)
+
+    def reading(sentence, *words):
+        spans = [(sentence.index(word), sentence.index(word) + len(word)) for word in words]
+        return [
+            (ids.tolist(), rows.tolist(), held)
+            for ids, rows, held in without_times(tokenizer, sentence, spans)
+        ]
+
+    assert reading("On Monday, Ann slept for six hours.", "slept") == reading("Ann slept.", "slept")
+    get_up, took = reading("It took me an hour to get up.", "get", "took")
+    assert [get_up] == reading("I get up.", "get")
+    assert took[2] == [1]
