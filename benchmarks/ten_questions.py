@@ -14,6 +14,7 @@ import whenabouts
 from whenabouts.encoder.classify import packed
 from whenabouts.questions.joint import encode_jointly
 from whenabouts.questions.reader import TOWER
+from whenabouts.text.parsed import Text
 
 # Two sentences, and about as long as one of TORQUE's passages.
 PASSAGE = (
@@ -41,7 +42,8 @@ def compare(nlp, text, repeats):
 
     def joint():
         runtime = nlp.runtime
-        pairs = (encode_jointly(runtime.tokenizer, text, q, runtime.tokenizer.room) for q in QUESTIONS)
+        parsed = Text(text)
+        pairs = (encode_jointly(runtime.tokenizer, parsed, q, runtime.tokenizer.room) for q in QUESTIONS)
         for feed, _ in packed(runtime, [encoded for pair in pairs for encoded, _ in pair]):
             runtime.tower(TOWER).states(feed)
 

@@ -16,7 +16,7 @@ from whenabouts.logic import Explanation, load_rules
 from whenabouts.questions.answering import Answerer, checked_questions
 from whenabouts.results.doc import Answer, Doc, Notice
 from whenabouts.text.language import seems_foreign
-from whenabouts.text.sentences import split_sentences
+from whenabouts.text.parsed import Text
 from whenabouts.text.spans import Span
 from whenabouts.timeline import arrange
 from whenabouts.typical import commonsense
@@ -79,7 +79,7 @@ class Pipeline:
         id: Any = None,
     ) -> Doc:
         """The first step of a call: the model's own relations, not yet made consistent, and no ranks."""
-        return self._read(text, date, events, id, [])[0]
+        return self._read(_parsed(text), date, events, id, [])[0]
 
     def _answer(
         self,
@@ -89,38 +89,38 @@ class Pipeline:
         id: Any,
         questions: Iterable[str],
     ) -> Doc:
-        predicted, answerer = self._read(text, date, events, id, checked_questions(questions))
-        doc = arrange(predicted)
+        asked, parsed = checked_questions(questions), _parsed(text)
+        predicted, answerer = self._read(parsed, date, events, id, asked)
+        doc = arrange(predicted, parsed)
         return replace(doc, answers=answerer.answers(doc)) if answerer else doc
 
     def _read(
         self,
-        text: str,
+        text: Text,
         date: str | datetime.date | None,
         events: Iterable[Span] | None,
         id: Any,
         questions: list[str],
     ) -> tuple[Doc, Answerer | None]:
-        _check_text(text)
         reference = timex.parse_reference(date)
-        given = None if events is None else _checked_spans(events, text)
-        sentences, mentions = split_sentences(text), timex.find(text)
-        answerer = Answerer(self.runtime, text, sentences, questions) if questions else None
+        given = None if events is None else _checked_spans(events, text.original)
+        mentions = timex.find(text)
+        answerer = Answerer(self.runtime, text, questions) if questions else None
         stated = [(mention.start, mention.end) for mention in mentions]
         narrative = read_narrative(
-            self.runtime, text, sentences, stated, given, answerer.reader.read if answerer else None
+            self.runtime, text, stated, given, answerer.reader.read if answerer else None
         )
         statuses = [narrative.governing.get(index) for index in range(len(mentions))]
         times, warnings = timex.resolve(text, mentions, reference, statuses, self.day_first)
         doc = Doc(
             id=id,
-            text=text,
+            text=text.original,
             date=date.isoformat() if isinstance(date, datetime.date) else date,
-            sentences=tuple(sentences),
+            sentences=text.sentences,
             events=tuple(narrative.events),
             times=times,
             relations=tuple(narrative.relations),
-            warnings=(_NOT_ENGLISH, *warnings) if seems_foreign(text) else warnings,
+            warnings=(_NOT_ENGLISH, *warnings) if seems_foreign(text.original) else warnings,
         )
         return doc, answerer
 
@@ -145,7 +145,7 @@ class Pipeline:
         return self(**item)
 
 
-def _check_text(text: object) -> None:
+def _parsed(text: object) -> Text:
     if not isinstance(text, str):
         raise InputError(f"The text must be a string, not {type(text).__name__}.")
     limits.check_length(text)
@@ -153,6 +153,7 @@ def _check_text(text: object) -> None:
         raise InputError(
             f"The text has half of a surrogate pair at offset {broken.start()}: it was decoded wrongly."
         )
+    return Text(text)
 
 
 def _checked_spans(events: Iterable[Span], text: str) -> list[Span]:

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from whenabouts.encoder.tokens import Tokenizer
-from whenabouts.text.sentences import split_sentences
+from whenabouts.text.parsed import Text
 from whenabouts.text.words import find_words
 
 
@@ -13,7 +13,7 @@ def tokenizer(request, make_encoder):
 
 
 def windows(tokenizer, text):
-    return list(tokenizer.windows(text, split_sentences(text), 16))
+    return list(tokenizer.windows(Text(text), 16))
 
 
 @given(

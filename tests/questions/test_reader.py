@@ -10,6 +10,7 @@ from whenabouts.questions.focus import WordIndex
 from whenabouts.questions.queries import read_query
 from whenabouts.questions.reader import WindowSelector, choose_answer
 from whenabouts.results.doc import Choice, Event, Relation
+from whenabouts.text.parsed import Text
 from whenabouts.text.sentences import split_sentences
 
 PLAIN = {"answer_bias": 0.0, "nothing_weight": 1.0}
@@ -79,17 +80,17 @@ def test_the_choice_is_close_to_the_best_by_brute_force():
     ],
 )
 def test_the_named_event_is_found_by_its_words(question, focus, anchor):
-    words, query = WordIndex(TEXT, split_sentences(TEXT)), read_query(question)
+    words, query = WordIndex(Text(TEXT)), read_query(question)
     assert words.focus(query) == focus
     assert words.anchor(query, [e for e in events_of(TEXT) if e.sentence in focus]).id == anchor
 
 
 def test_a_question_goes_to_the_windows_of_its_event_and_a_general_one_to_all(encoder):
-    tokenizer, sentences = Tokenizer(encoder / "tokenizer.json", 256), split_sentences(TEXT)
+    tokenizer, text = Tokenizer(encoder / "tokenizer.json", 256), Text(TEXT)
     queries = [read_query("What happened before the pilot called?"), read_query("What has finished?")]
-    selector, events = WindowSelector(tokenizer, WordIndex(TEXT, sentences), queries), events_of(TEXT)
+    selector, events = WindowSelector(tokenizer, WordIndex(text), queries), events_of(TEXT)
     relations = {("e3", "e4"): Relation(source="e3", target="e4", label="before", probability=0.75)}
-    probes = [p for w in tokenizer.windows(TEXT, sentences, 1) for p in selector.probes(w, events, relations)]
+    probes = [p for w in tokenizer.windows(text, 1) for p in selector.probes(w, events, relations)]
     named, general = ([p for p in probes if p.number == number] for number in (0, 1))
     assert [[event.id for event in probe.events] for probe in named] == [["e2", "e3"], ["e3", "e4"]]
     assert [event for probe in general for event in probe.events] == events

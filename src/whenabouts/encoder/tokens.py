@@ -10,6 +10,7 @@ import numpy as np
 import tokenizers
 
 from whenabouts.errors import ModelError
+from whenabouts.text.parsed import Text
 from whenabouts.text.spans import Span
 from whenabouts.text.windows import cut_windows
 from whenabouts.text.words import plain
@@ -78,9 +79,9 @@ class Tokenizer:
                 return int(found)
         raise ModelError("The encoder's tokenizer has no mask token.")
 
-    def windows(self, text: str, sentences: Sequence[Span], budget: int) -> Iterator[Window]:
+    def windows(self, text: Text, budget: int) -> Iterator[Window]:
         """Windows of whole sentences, of about `budget` tokens, that overlap by one sentence."""
-        tokens = self._read(text, sentences, self.room // 2)
+        tokens = self._read(text.original, text.sentences, self.room // 2)
         for run in cut_windows([len(piece.tokens) for piece in tokens.pieces], min(budget, self.room)):
             yield self._window(tokens, tokens.pieces[run.start : run.stop])
 

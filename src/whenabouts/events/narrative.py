@@ -15,8 +15,9 @@ from whenabouts.errors import InputError
 from whenabouts.events.phrases import name_events
 from whenabouts.events.time_links import choose_ties, within_reach
 from whenabouts.results.doc import Event, Relation
+from whenabouts.text.parsed import Text
 from whenabouts.text.spans import Span
-from whenabouts.text.words import find_words, overlaps
+from whenabouts.text.words import overlaps
 
 EVENT_HEADS = ("event_timeml", "event_torque")
 # A containment bounds a typical duration, so it is given only where the head is fairly sure.
@@ -46,8 +47,7 @@ class Narrative:
 
 def read_narrative(
     runtime: Runtime,
-    text: str,
-    sentences: Sequence[Span],
+    text: Text,
     times: Sequence[Span],
     given: Sequence[Span] | None,
     on_window: WindowReader | None = None,
@@ -58,7 +58,7 @@ def read_narrative(
     `on_window` is shown each window, so that another tower need not run the trunk again.
     """
     reader = _Reader(runtime, text, times, given, listener or (lambda *_: None))
-    for window in runtime.tokenizer.windows(text, sentences, runtime.folder.config.window_tokens):
+    for window in runtime.tokenizer.windows(text, runtime.folder.config.window_tokens):
         stem = runtime.read_stem(window.ids)
         reader.read(window, stem.feed)
         if on_window:
@@ -75,7 +75,7 @@ class _Reader:
     def __init__(
         self,
         runtime: Runtime,
-        text: str,
+        text: Text,
         times: Sequence[Span],
         given: Sequence[Span] | None,
         listener: Listener,
@@ -106,11 +106,11 @@ class _Reader:
 
         logits = self._judge("status", spans, span_vectors(states, window.rows(spans)))
         statuses = choices(self._heads.specs["status"].labels, softmax(logits))
-        phrases = [self._text[start:end] for start, end in spans]
+        phrases = [self._text[span] for span in spans]
         trunk = self._syntax.states(feed) if self._syntax else states
         if self._syntax:
             stated = [self._times[index] for index in times]
-            phrases = name_events(self._syntax.heads, trunk, window, self._text, spans, stated)
+            phrases = name_events(self._syntax.heads, trunk, window, self._text.original, spans, stated)
         ties = self._tie(window, states, trunk, spans, times)
         for index, (start, end) in enumerate(spans):
             events.append(
@@ -118,7 +118,7 @@ class _Reader:
                     id=f"e{len(events) + 1}",
                     start=start,
                     end=end,
-                    text=self._text[start:end],
+                    text=self._text[start, end],
                     phrase=phrases[index],
                     sentence=window.pieces[window.piece_of(spans[index])].sentence,
                     probability=probabilities[index],
@@ -152,7 +152,7 @@ class _Reader:
             spans = [span for span in spans if span[1] > window.span[0]]
             return spans, [1.0] * len(spans)
         unread = max(self._read_to, window.span[0]), window.span[1]
-        words = [word for word in find_words(self._text, unread) if not overlaps(word, times)]
+        words = [word for word in self._text.words_in(unread) if not overlaps(word, times)]
         vectors = span_vectors(states, window.rows(words))
         logits = event_logits(
             [self._judge(head, words, vectors) for head in EVENT_HEADS], self._tower.settings
@@ -182,7 +182,9 @@ class _Reader:
             chosen = choose_ties(anchors.reshape(len(stated), len(near), 2), governors)
             for time, tied in zip(stated, chosen, strict=True):
                 if tied:
-                    ties[time] = within_reach(self._text, self._times[time], spans, [near[i] for i in tied])
+                    ties[time] = within_reach(
+                        self._text.original, self._times[time], spans, [near[i] for i in tied]
+                    )
         return ties
 
     def _relate(self, window: Window, states: np.ndarray, events: Sequence[Event], known: int) -> None:

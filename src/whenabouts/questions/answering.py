@@ -12,7 +12,7 @@ from whenabouts.questions.queries import LIGHT, Query, read_query
 from whenabouts.questions.reader import Findings, QuestionReader
 from whenabouts.results.chains import ChainFinder
 from whenabouts.results.doc import Answer, Doc, Match
-from whenabouts.text.spans import Span
+from whenabouts.text.parsed import Text
 
 _NOT_TEMPORAL = (
     'This does not ask which events happen when. Ask, for instance, "What happened before X?", '
@@ -53,10 +53,8 @@ def checked_questions(questions: Iterable[str]) -> list[str]:
 class Answerer:
     """The questions about one text. `reader` is shown its windows, and `answers` then has the result."""
 
-    def __init__(
-        self, runtime: Runtime, text: str, sentences: Sequence[Span], questions: Sequence[str]
-    ) -> None:
-        self._words = WordIndex(text, sentences)
+    def __init__(self, runtime: Runtime, text: Text, questions: Sequence[str]) -> None:
+        self._words = WordIndex(text)
         self._queries = [read_query(question) for question in questions]
         self._refusals = list(map(self._refusal, self._queries))
         pairs = zip(self._queries, self._refusals, strict=True)

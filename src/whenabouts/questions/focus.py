@@ -5,8 +5,9 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 
-from whenabouts.questions.queries import Query, content_words, is_content
+from whenabouts.questions.queries import Query, content_words, is_content, with_numbers
 from whenabouts.results.doc import Event
+from whenabouts.text.parsed import Text
 from whenabouts.text.roots import root
 from whenabouts.text.spans import Span
 
@@ -21,10 +22,10 @@ _REACH = 60
 class WordIndex:
     """Where the content words of a text stand."""
 
-    def __init__(self, text: str, sentences: Sequence[Span]) -> None:
+    def __init__(self, text: Text) -> None:
         self._words = [
-            [(start, root(text[start:end])) for start, end in content_words(text, sentence)]
-            for sentence in sentences
+            [(term[0], root(text[term])) for term in _terms(text, sentence) if is_content(text[term])]
+            for sentence in text.sentences
         ]
         self._sentences: defaultdict[str, set[int]] = defaultdict(set)
         for index, words in enumerate(self._words):
@@ -74,6 +75,10 @@ class WordIndex:
 
         best = max(events, key=fit, default=None)
         return best if best and query.names and fit(best) > 0 else None
+
+
+def _terms(text: Text, sentence: Span) -> list[Span]:
+    return with_numbers(text.words_in(sentence), text.original, sentence)
 
 
 def named(query: Query, event: Event) -> float:

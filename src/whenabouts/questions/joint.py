@@ -10,18 +10,17 @@ from whenabouts.encoder.runtime import Runtime
 from whenabouts.encoder.tokens import Tokenizer
 from whenabouts.errors import InputError
 from whenabouts.questions.reader import ANSWER, TOWER, encode_question
-from whenabouts.text.sentences import split_sentences
+from whenabouts.text.parsed import Text
 from whenabouts.text.spans import Span
-from whenabouts.text.words import find_words
 
 
 def encode_jointly(
-    tokenizer: Tokenizer, text: str, question: str, budget: int
+    tokenizer: Tokenizer, text: Text, question: str, budget: int
 ) -> Iterator[tuple[Encoded, list[Span]]]:
     """The question before each window of `text`, with the words that no earlier window held."""
     asked, read_to = encode_question(tokenizer, question), 0
-    for window in tokenizer.windows(text, split_sentences(text), budget):
-        words = find_words(text, (max(read_to, window.span[0]), window.span[1]))
+    for window in tokenizer.windows(text, budget):
+        words = text.words_in((max(read_to, window.span[0]), window.span[1]))
         read_to = window.span[1]
         ids, shift = tokenizer.pair(asked, window)
         if len(ids) > tokenizer.room + 2:
@@ -33,9 +32,9 @@ def encode_jointly(
 def answer_jointly(runtime: Runtime, text: str, questions: Sequence[str]) -> list[list[Span]]:
     """The words that answer each question."""
     tower, budget = runtime.tower(TOWER), runtime.folder.config.window_tokens
-    sequences, candidates = [], []
+    parsed, sequences, candidates = Text(text), [], []
     for number, question in enumerate(questions):
-        for encoded, words in encode_jointly(runtime.tokenizer, text, question, budget):
+        for encoded, words in encode_jointly(runtime.tokenizer, parsed, question, budget):
             sequences.append(encoded)
             candidates += [(number, word) for word in words]
     odds = [

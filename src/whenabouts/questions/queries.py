@@ -93,7 +93,11 @@ def read_query(question: str) -> Query:
 
 def find_terms(text: str, within: Span) -> list[Span]:
     """The words and the numbers: a year can name an event too."""
-    return sorted([*find_words(text, within), *(number.span() for number in _NUMBER.finditer(text, *within))])
+    return with_numbers(find_words(text, within), text, within)
+
+
+def with_numbers(words: list[Span], text: str, within: Span) -> list[Span]:
+    return sorted([*words, *(number.span() for number in _NUMBER.finditer(text, *within))])
 
 
 def content_words(text: str, within: Span) -> list[Span]:

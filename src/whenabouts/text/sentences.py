@@ -1,15 +1,15 @@
 """Sentence boundaries, with exact offsets."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from sentencex import get_sentence_boundaries
 
+from whenabouts.text.blocks import Block, find_blocks
 from whenabouts.text.spans import Span
 from whenabouts.text.tidy import Tidy
 
-_BLOCK = re.compile(r"\S.*")
 # The splitter keeps a quotation whole, so one stray quote mark would swallow many sentences.
 _HIDDEN = re.compile(r"""["`]|(?<!\w)'|'(?!\w)""")
 _CLOSERS = "\"')]"
@@ -19,8 +19,14 @@ _LIST_NUMBER = re.compile(r"[ .)]*+\d++[ .)]*+")
 def split_sentences(text: str) -> list[Span]:
     """The sentences of `text`. Headlines, list items and log entries stand alone; a wrapped line runs on."""
     tidy = Tidy(text)
-    blocks = _BLOCK.finditer(tidy.text)
-    return [tidy.outward(*span) for block in blocks for span in _split_block(tidy.text, *block.span())]
+    return list(sentences_of(tidy, find_blocks(tidy)))
+
+
+def sentences_of(tidy: Tidy, blocks: Iterable[Block]) -> Iterator[Span]:
+    """The sentences of each block, as spans of the original."""
+    for block in blocks:
+        for span in _split_block(tidy.text, *tidy.inward(*block.span)):
+            yield tidy.outward(*span)
 
 
 def _split_block(text: str, start: int, end: int) -> Iterator[Span]:

@@ -8,6 +8,7 @@ from whenabouts.errors import InputError, unknown
 from whenabouts.results.chains import Anchor, label_by_rank
 from whenabouts.results.doc import Doc, Event, Relation, Time
 from whenabouts.scales import RELATIONS
+from whenabouts.text.parsed import Text
 from whenabouts.text.tidy import Tidy
 from whenabouts.timeline.contradictions import contradictions
 from whenabouts.timeline.dating import date_events
@@ -20,13 +21,14 @@ from whenabouts.timeline.stated import DateReader
 _Item = TypeVar("_Item", Event, Time)
 
 
-def arrange(doc: Doc) -> Doc:
+def arrange(doc: Doc, text: Text | None = None) -> Doc:
     """Rank and date the events of `doc`, make its relations agree, and report its contradictions.
 
     `doc` holds the model's events, each with its status and the ids of its time expressions, and the
     model's relations. Stated dates outrank relations, which outrank status, which outranks text order.
+    `text` is `doc.text`, where that is parsed already.
     """
-    tidy = Tidy(doc.text)
+    tidy = (text or Text(doc.text)).tidy
     events = tuple(_tidied(event, tidy) for event in doc.events)
     times = tuple(_tidied(time, tidy) for time in doc.times)
     arranged = _arrange(replace(doc, text=tidy.text, events=events, times=times))

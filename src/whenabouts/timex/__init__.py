@@ -3,6 +3,7 @@
 import datetime
 
 from whenabouts.results.doc import Notice, Time
+from whenabouts.text.parsed import Text
 from whenabouts.timex.finder import find
 from whenabouts.timex.meanings import Mention
 from whenabouts.timex.reference import Reference, parse_reference
@@ -12,8 +13,8 @@ __all__ = ["Mention", "Reference", "find", "find_times", "parse_reference", "res
 
 
 def find_times(
-    text: str, date: str | datetime.date | Reference | None = None, day_first: bool | None = None
+    text: str | Text, date: str | datetime.date | Reference | None = None, day_first: bool | None = None
 ) -> tuple[tuple[Time, ...], tuple[Notice, ...]]:
     """Find and resolve the time expressions of `text` without a model. `date` is when it was written."""
-    reference = parse_reference(date)
+    text, reference = Text.of(text), parse_reference(date)
     return resolve(text, find(text), reference, day_first=day_first)

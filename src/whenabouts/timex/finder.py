@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from whenabouts.text.layout import ITEM, PARAGRAPH
-from whenabouts.text.tidy import Tidy
+from whenabouts.text.parsed import Text
 from whenabouts.timex import clocks, dates, lengths
 from whenabouts.timex.lexicon import CLASSES, FUNCTION_WORDS
 from whenabouts.timex.meanings import Clock, Day, Fixed, Meaning, Mention, Named, Numeric, Point, Shift
@@ -41,9 +41,9 @@ def _grammar() -> Grammar:
     return Grammar([*dates.RULES, *clocks.RULES, *lengths.RULES], CLASSES)
 
 
-def find(text: str) -> list[Mention]:
+def find(text: str | Text) -> list[Mention]:
     """The time expressions of `text`, in text order and without overlaps, in linear time."""
-    tidy = Tidy(text)
+    tidy = Text.of(text).tidy
     return [mention.at(*tidy.outward(mention.start, mention.end)) for mention in _find(tidy.text)]
 
 

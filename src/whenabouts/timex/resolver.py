@@ -6,7 +6,7 @@ from dataclasses import replace
 from whenabouts.errors import InputError, unknown
 from whenabouts.results.doc import Notice, Time
 from whenabouts.scales import STATUSES
-from whenabouts.text.tidy import Tidy
+from whenabouts.text.parsed import Text
 from whenabouts.timex import cues, recurrence
 from whenabouts.timex.clocks import in_part
 from whenabouts.timex.dates import is_date
@@ -31,7 +31,7 @@ _EARLIEST_USUAL_HOUR = 7
 
 
 def resolve(
-    text: str,
+    text: str | Text,
     mentions: Sequence[Mention],
     reference: Reference | None,
     statuses: Sequence[str | None] | None = None,
@@ -48,11 +48,12 @@ def resolve(
     for status in statuses:
         if status is not None and status not in STATUSES:
             raise InputError(unknown("status", status, STATUSES))
-    tidy = Tidy(text)
+    text = Text.of(text)
+    tidy = text.tidy
     inner = [mention.at(*tidy.inward(mention.start, mention.end)) for mention in mentions]
     reader = _Reader(tidy.text, inner, reference, statuses, day_first)
     times = tuple(
-        replace(reader.read(index), start=each.start, end=each.end, text=text[each.start : each.end])
+        replace(reader.read(index), start=each.start, end=each.end, text=text[each.start, each.end])
         for index, each in enumerate(mentions)
     )
     notices = reader.notices

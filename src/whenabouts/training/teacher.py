@@ -17,7 +17,7 @@ from whenabouts.events.narrative import Listener, Narrative, read_narrative
 from whenabouts.questions import reader as answering
 from whenabouts.questions.focus import WordIndex
 from whenabouts.questions.queries import read_query
-from whenabouts.text.sentences import split_sentences
+from whenabouts.text.parsed import Text
 from whenabouts.text.spans import Span
 from whenabouts.training.notes import noted
 from whenabouts.typical import commonsense as typical
@@ -43,7 +43,9 @@ class Teacher:
 
         def note(text: str) -> dict[str, list[Any]]:
             heard: defaultdict[str, list[Any]] = defaultdict(list)
-            self._read(text, listener=lambda head, items, logits: heard[head].extend(_items(items, logits)))
+            self._read(
+                Text(text), listener=lambda head, items, logits: heard[head].extend(_items(items, logits))
+            )
             return heard
 
         notes = noted("taught-narrative", self._maker("narrative"), texts, note)
@@ -54,7 +56,7 @@ class Teacher:
         events: dict[str, list[Span]] = {}
         for text, soft_labels in self.narrative(texts).items():
             found = [span for (span,), _ in soft_labels.get("status", ())]
-            for start, end in split_sentences(text):
+            for start, end in Text(text).sentences:
                 if inside := [(a - start, b - start) for a, b in found if start <= a and b <= end]:
                     events[text[start:end]] = inside
 
@@ -70,8 +72,8 @@ class Teacher:
         keyed = {repr((text, list(questions))): (text, questions) for text, questions in asked if questions}
 
         def note(key: str) -> list[Any]:
-            text, questions = keyed[key]
-            words = WordIndex(text, split_sentences(text))
+            text, questions = Text(keyed[key][0]), keyed[key][1]
+            words = WordIndex(text)
             reader = answering.QuestionReader(self._runtime, words, list(map(read_query, questions)))
             spans = {event.id: (event.start, event.end) for event in self._read(text, reader).events}
             return [
@@ -92,17 +94,11 @@ class Teacher:
         return Runtime(self._folder)
 
     def _read(
-        self, text: str, questions: answering.QuestionReader | None = None, listener: Listener | None = None
+        self, text: Text, questions: answering.QuestionReader | None = None, listener: Listener | None = None
     ) -> Narrative:
         times = [(mention.start, mention.end) for mention in timex.find(text)]
         return read_narrative(
-            self._runtime,
-            text,
-            split_sentences(text),
-            times,
-            None,
-            questions.read if questions else None,
-            listener,
+            self._runtime, text, times, None, questions.read if questions else None, listener
         )
 
     def _maker(self, *towers: str) -> object:

@@ -16,7 +16,7 @@ from whenabouts.errors import RecipeError
 from whenabouts.evaluation.metrics import f1, order_counts, set_counts
 from whenabouts.events.narrative import EVENT_HEADS, event_logits
 from whenabouts.scales import CONTAINMENTS, RELATIONS, STATUSES
-from whenabouts.text.sentences import split_sentences
+from whenabouts.text.parsed import Text
 from whenabouts.text.spans import Span
 from whenabouts.text.words import find_words, overlaps
 from whenabouts.training.documents import raw_texts, windows_of
@@ -229,6 +229,6 @@ class _Labels:
 
 def _blank_labels(text: str, reading: Reading, weight: float) -> Iterator[_Labels]:
     read_to = 0
-    for window in reading.tokenizer.windows(text, split_sentences(text), reading.window_tokens):
+    for window in reading.tokenizer.windows(Text(text), reading.window_tokens):
         yield _Labels(window, read_to, weight)
         read_to = window.span[1]

@@ -14,7 +14,7 @@ from whenabouts.encoder.folder import HeadSpec, Strict
 from whenabouts.encoder.tokens import Window
 from whenabouts.events.phrases import POINTERS, candidates
 from whenabouts.text.english import load_parser
-from whenabouts.text.sentences import split_sentences
+from whenabouts.text.parsed import Text
 from whenabouts.text.spans import Span
 from whenabouts.text.words import overlaps
 from whenabouts.timex import find
@@ -87,9 +87,9 @@ class _Pointers:
 
 
 def _windows(document: Annotated, reading: Reading) -> Iterator[Example]:
-    text = document.text
-    times = [(mention.start, mention.end) for mention in find(text)]
-    for window in reading.tokenizer.windows(text, split_sentences(text), reading.window_tokens):
+    text, parsed = document.text, Text(document.text)
+    times = [(mention.start, mention.end) for mention in find(parsed)]
+    for window in reading.tokenizer.windows(parsed, reading.window_tokens):
         offset, pointers = window.span[0], _Pointers()
         parse = load_parser()(text[slice(*window.span)].replace("\n", " "))
         events = dict(_events(document, parse, offset))

@@ -19,6 +19,7 @@ from whenabouts.questions.joint import encode_jointly
 from whenabouts.questions.queries import read_query
 from whenabouts.questions.reader import ANSWER, GROUNDED, NOTHING, WindowSelector, encode_question
 from whenabouts.results.doc import Doc
+from whenabouts.text.parsed import Text
 from whenabouts.text.roots import root
 from whenabouts.text.spans import Span
 from whenabouts.text.words import overlaps
@@ -137,9 +138,10 @@ def shared_examples(
     """An example for each window, with a branch for each question that inference would put to it."""
     real: list[Question | TeacherAnswer] = [*passage.questions, *soft_labels]
     queries = [read_query(text) for text in (*(question.text for question in real), absent) if text]
-    selector = WindowSelector(reading.tokenizer, WordIndex(passage.text, doc.sentences), queries)
+    parsed = Text(passage.text)
+    selector = WindowSelector(reading.tokenizer, WordIndex(parsed), queries)
     relations = {(relation.source, relation.target): relation for relation in doc.relations}
-    for window in reading.tokenizer.windows(passage.text, doc.sentences, reading.window_tokens):
+    for window in reading.tokenizer.windows(parsed, reading.window_tokens):
         probes = list(selector.probes(window, doc.events, relations))
         items, closings, echoes, start = _Items(), {}, {}, len(window.ids)
         for probe in probes:
@@ -182,8 +184,9 @@ def joint_examples(
 ) -> Iterator[tuple[Example, list[Asked]]]:
     """The paper's examples: each question with the passage and, with `pairs`, each pair of questions."""
     tokenizer = reading.tokenizer
+    parsed = Text(passage.text)
     for question in passage.questions:
-        for encoded, words in encode_jointly(tokenizer, passage.text, question.text, reading.window_tokens):
+        for encoded, words in encode_jointly(tokenizer, parsed, question.text, reading.window_tokens):
             items, rows = _Items(), encoded.rows.tolist()
             items.add_answer(question, words, rows)
             for span, row in zip(words, rows, strict=True):
