@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from safetensors.numpy import load_file
 
+from whenabouts.encoder import hub
 from whenabouts.errors import ModelError, describe
 from whenabouts.files import sha256
 
@@ -158,16 +159,22 @@ def open_model(name: str | Path) -> ModelFolder:
 
 
 def _locate(name: str | Path) -> Path:
-    from whenabouts.encoder import hub
-
     shipped = sorted(config.parent.name for config in SHIPPED.glob(f"*/{CONFIG}"))
     if name in shipped:
         return SHIPPED / name
     if Path(name).is_dir():
         return Path(name)
     if isinstance(name, str) and hub.looks_like_id(name):
-        return hub.fetch_model(name)
+        return _fetch(name)
     raise ModelError(
         f"There is no model {str(name)!r}. Give a shipped model ({', '.join(shipped)}), "
         "a model folder, or a hub id such as owner/name."
     )
+
+
+def _fetch(repository: str) -> Path:
+    """A model folder that is published on the hub."""
+    path = hub.fetch_file(repository, None, CONFIG).parent
+    for name in open_model(path).config.files():
+        hub.fetch_file(repository, path.name, name)
+    return path

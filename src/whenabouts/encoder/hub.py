@@ -35,13 +35,3 @@ def fetch_file(repository: str, revision: str | None, name: str) -> Path:
             f'and point WHENABOUTS_CACHE at it. The model "small" needs no network: pass --model small. '
             f"The cause: {reason}"
         ) from error
-
-
-def fetch_model(repository: str) -> Path:
-    """A whenabouts model folder that is published on the hub."""
-    from whenabouts.encoder.folder import CONFIG, open_model
-
-    path = fetch_file(repository, None, CONFIG).parent
-    for name in open_model(path).config.files():
-        fetch_file(repository, path.name, name)
-    return path
