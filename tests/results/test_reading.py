@@ -50,7 +50,10 @@ def test_missing_anchors_are_worked_out_again(random_doc, seed):
 
 def test_a_result_of_the_first_release_opens_whole():
     doc = Doc.from_dict(EARLY)
-    assert {key: _as_json(doc)[key] for key in EARLY} == EARLY
+    again = _as_json(doc)
+    again["times"] = [{key: time[key] for key in EARLY["times"][0]} for time in again["times"]]
+    assert {key: again[key] for key in EARLY} == EARLY
+    assert {(time.reference, time.inferred, time.offset) for time in doc.times} == {(None, False, None)}
     assert doc.answers == ()
     found = doc.relation("e2", "e4")
     assert found.label == "before"

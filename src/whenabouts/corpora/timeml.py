@@ -32,8 +32,7 @@ def parse_timeml(path: Path) -> TimeMl:
         raise DataError(f"Cannot read {path} as TimeML: {error}.") from error
     if (body := root.find(".//TEXT")) is None:
         raise DataError(f"{path} has no TEXT element, so it is not TimeML.")
-    marked: list[tuple[ElementTree.Element, Span]] = []
-    _walk(body, 0, marked)
+    marked = element_spans(body)
     text = "".join(body.itertext())
 
     events = {tag.attrib["eid"]: span for tag, span in marked if tag.tag == "EVENT"}
@@ -71,6 +70,13 @@ def parse_timeml(path: Path) -> TimeMl:
         anchors=frozenset(anchors),
     )
     return TimeMl(annotated, spans)
+
+
+def element_spans(body: ElementTree.Element) -> list[tuple[ElementTree.Element, Span]]:
+    """Every element, with its span in the text of `body`."""
+    marked: list[tuple[ElementTree.Element, Span]] = []
+    _walk(body, 0, marked)
+    return marked
 
 
 def _walk(element: ElementTree.Element, start: int, marked: list[tuple[ElementTree.Element, Span]]) -> int:

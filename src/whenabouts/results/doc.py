@@ -68,6 +68,19 @@ class Event:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Offset:
+    """How far a time lies from an event: "two days before the fire", "hospital day 4", "an hour later"."""
+
+    #: A signed ISO 8601 duration: "-P2D", "PT15M". "A few days later" is "PXD".
+    value: str
+    #: "event" (the text names it), "admission", "surgery", "birth", "start", or "previous" (the last told).
+    origin: str
+    #: The span of the words that name the event, if any do.
+    start: int | None = None
+    end: int | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Time:
     """A time expression. `type`, `value` and `mod` follow TIMEX3; an unknown part of a value is X."""
 
@@ -81,6 +94,11 @@ class Time:
     #: For a SET: how many times in each period ("2X"), and the word that says which periods ("EVERY").
     freq: str | None = None
     quant: str | None = None
+    #: What the value was counted from: "date" (the date of writing), a block's id, or a time's id.
+    reference: str | None = None
+    #: Whether its year or its day was guessed from the context.
+    inferred: bool = False
+    offset: Offset | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -10,13 +10,26 @@ from pydantic import BaseModel, ValidationError
 from whenabouts.errors import InputError, describe
 from whenabouts.results import schema
 from whenabouts.results.chains import Anchor
-from whenabouts.results.doc import FORMAT, Answer, Choice, Doc, Event, Match, Notice, Relation, Time, When
+from whenabouts.results.doc import (
+    FORMAT,
+    Answer,
+    Choice,
+    Doc,
+    Event,
+    Match,
+    Notice,
+    Offset,
+    Relation,
+    Time,
+    When,
+)
 
 _VALUES: Mapping[type, type] = {
     schema.Result: Doc,
     schema.Event: Event,
     schema.When: When,
     schema.Time: Time,
+    schema.Offset: Offset,
     schema.Relation: Relation,
     schema.Answer: Answer,
     schema.Match: Match,
@@ -91,6 +104,9 @@ def _check_spans(doc: Doc) -> None:
             check(f"{name}.{at}", marked.start, marked.end)
             if (found := doc.text[marked.start : marked.end]) != marked.text:
                 raise malformed(f"{name}.{at}: the text has {found!r} at its span, not {marked.text!r}.")
+    for at, time in enumerate(doc.times):
+        if time.offset and (time.offset.start, time.offset.end) != (None, None):
+            check(f"times.{at}.offset", time.offset.start or 0, time.offset.end or 0)
     for at, event in enumerate(doc.events):
         if doc.sentences and event.sentence >= len(doc.sentences):
             raise malformed(f"events.{at}: there is no sentence {event.sentence}.")

@@ -8,7 +8,7 @@ import json
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, StrictStr
 from pydantic.json_schema import GenerateJsonSchema
 
 from whenabouts import scales
@@ -135,6 +135,18 @@ class Event(Marked):
     typical_time: TypicalTimeChoice | None = None
 
 
+class Offset(_Shape):
+    """How far a time lies from an event."""
+
+    value: StrictStr
+    """A signed ISO 8601 duration. An unknown number is X."""
+    origin: Literal["event", "admission", "surgery", "birth", "start", "previous"]
+    """What it counts from: "event" is named by the text, and "previous" is the story's last event."""
+    start: Count | None = None
+    """With end, the span of the words that name the event."""
+    end: Count | None = None
+
+
 class Time(Marked):
     """A time expression. Its type, value, mod, freq and quant follow TIMEX3."""
 
@@ -145,6 +157,11 @@ class Time(Marked):
     mod: StrictStr | None = None
     freq: StrictStr | None = None
     quant: StrictStr | None = None
+    reference: StrictStr | None = None
+    """What the value was counted from: "date" for the date of writing, a block's id, or a time's id."""
+    inferred: StrictBool = False
+    """Whether its year or its day was guessed from the context."""
+    offset: Offset | None = None
 
 
 class Relation(_Shape):

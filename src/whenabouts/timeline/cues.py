@@ -101,6 +101,7 @@ class CueReader:
             return Cue.NOTHING
         if lead.endswith(" since") and event.status.label != "ongoing":
             return Cue.NOT_BEFORE  # "Has won twice since 2019" need not have won in 2019.
+        # Results of earlier releases have a length's modifier on "more than a year ago".
         if time.mod in ("MORE_THAN", "EQUAL_OR_MORE", "LESS_THAN", "EQUAL_OR_LESS"):
             earlier = ("MORE" in time.mod) == bool(_BACKWARD.search(time.text))
             return Cue.NOT_AFTER if earlier else Cue.NOT_BEFORE

@@ -41,7 +41,7 @@ def _best(event: Event, times: Sequence[Time]) -> str | None:
 
 def _is_length(text: str, event: Event, time: Time) -> bool:
     lead, gap = lead_in(text, time), between(text, event, time)
-    if event.start < time.start and _SHIFTS.match(event.text):
+    if time.offset or (event.start < time.start and _SHIFTS.match(event.text)):
         return False
     tail = " ".join(words(text[time.end : time.end + REACH]))
     if _ATTRIBUTE.search(time.text):  # "a 14-day cruise", but not "a two-year deadline issued in May"

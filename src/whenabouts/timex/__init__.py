@@ -6,10 +6,10 @@ from whenabouts.results.doc import Notice, Time
 from whenabouts.text.parsed import Text
 from whenabouts.timex.finder import find
 from whenabouts.timex.meanings import Mention
-from whenabouts.timex.reference import Reference, parse_reference
+from whenabouts.timex.reference import BlockDate, Reference, parse_reference
 from whenabouts.timex.resolver import resolve
 
-__all__ = ["Mention", "Reference", "find", "find_times", "parse_reference", "resolve"]
+__all__ = ["BlockDate", "Mention", "Reference", "find", "find_times", "parse_reference", "resolve"]
 
 
 def find_times(

@@ -21,6 +21,10 @@ _FUTURE_WORDS = words(
     "upcoming expires expire begins starts opens meets arrives leaves resumes takes effective maturing "
     "matures deadline please let's"
 )
+_FROM_WRITING = words(
+    "will shall won't is are am it's we're i'm expects plans intends expires begins starts opens meets "
+    "arrives leaves resumes takes matures please let's"
+)
 _PAST_WORDS = words(
     "was were had did said told took made came went began left met won lost fell rose held gave got saw "
     "found sent shot broke struck spoke wrote ran became brought bought sold paid led flew drove threw sank "
@@ -59,6 +63,11 @@ def is_range(text: str, first: Mention, second: Mention) -> bool:
     return second.start - first.end < 20 and bool(_RANGE_LINK.fullmatch(text, first.end, second.start))
 
 
+def sentence_starts(text: str) -> list[int]:
+    """Where the sentences after the first start, and the entries of a list or a log."""
+    return [found.end() for found in _SENTENCE_END.finditer(text)]
+
+
 def word_before(text: str, mention: Mention) -> str:
     """The word before a mention, in lower case."""
     found = text[max(0, mention.start - 20) : mention.start].lower().split()
@@ -74,11 +83,31 @@ def _around(text: str, mention: Mention, floor: int, ceiling: int) -> tuple[str,
 
 def is_past_perfect(text: str, mention: Mention) -> bool:
     """Whether a mention dates a look back: "it had arrived on Wednesday", "on Monday he had left"."""
+    if "had" not in text[max(0, mention.start - _REACH) : mention.end + _REACH]:
+        return False
     lead, tail = _around(text, mention, 0, len(text))
     before = _WORD.findall(lead)
     has_verb = any(_tense_of(before, index) for index in range(len(before)))
     clause = lead if has_verb else " ".join(tail.split()[:_SUBJECT_AND_VERB])
-    return any(word.endswith("ed") or word in _PARTICIPLES for word in _HAD.findall(clause))
+    found = [one for one in _HAD.finditer(clause) if one[1].endswith("ed") or one[1] in _PARTICIPLES]
+    if not found:
+        return False
+    # In "Lee, who had fled, returned in May", the date is that of the later verb.
+    _, comma, rest = clause[found[-1].end() :].rpartition(",")
+    later = _WORD.findall(rest) if comma and has_verb else []
+    return not any(_tense_of(later, index) for index in range(len(later)))
+
+
+def looks_ahead_from_writing(text: str, mention: Mention) -> bool:
+    """Whether a time to come is the writer's ("will open") and not a story's ("would open", "was due")."""
+    lead = _SENTENCE_END.split(text[max(0, mention.start - _REACH) : mention.start + 1])[-1][:-1]
+    tail = _SENTENCE_END.split(text[mention.end : mention.end + _REACH], maxsplit=1)[0]
+    for word in (*reversed(_WORD.findall(lead)), *_WORD.findall(tail)):
+        if (word := word.lower()) in _FROM_WRITING or word.endswith("'ll"):
+            return True
+        if word in _PAST_WORDS or word == "would":
+            return False
+    return False
 
 
 def part_of_day(text: str, mention: Mention, floor: int, ceiling: int) -> str | None:

@@ -1,5 +1,6 @@
 """The classes of words that patterns name as `<class>`, and pieces of pattern that rules share."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 
 from whenabouts.scales import MONTHS, WEEKDAYS
@@ -12,7 +13,7 @@ ZONES: Mapping[str, int | None] = {
     "utc": 0, "gmt": 0, "zulu": 0, "bst": 60, "cet": 60, "cest": 120, "eet": 120, "eest": 180, "msk": 180,
     "sgt": 480, "hkt": 480, "awst": 480, "jst": 540, "kst": 540, "acst": 570, "aest": 600, "aedt": 660,
     "nzst": 720, "nzdt": 780, "est": -300, "edt": -240, "cst": -360, "cdt": -300, "mst": -420, "mdt": -360,
-    "pst": -480, "pdt": -420, "akst": -540, "akdt": -480, "hst": -600,
+    "pst": -480, "pdt": -420, "z": 0, "akst": -540, "akdt": -480, "hst": -600,
     "et": None, "ct": None, "mt": None, "pt": None, "ist": None, "ast": None,
 }  # fmt: skip
 DAY_PARTS: Mapping[str, str] = {
@@ -70,12 +71,22 @@ CLASSES: Mapping[str, Collection[str]] = {
     "decade": [*DECADE_WORDS, "#decade"],
     "article": words("a an"),
     "plus": ["+"],
+    "hash": ["#"],
+    "slash": ["/"],
+    "open": ["("],
+    "close": [")"],
+    "and": words("and or &"),
+    "era": words("bc bce ad ce"),
+    "whole": words("#year #integer #day"),
     "apostrophe": ["'", "’"],
     "to": words("#dash to through thru until till"),
-    "step": words("last next this past coming previous following preceding prior that same current"),
+    "step": words(
+        "last next this past coming upcoming previous following ensuing subsequent preceding prior that same "
+        "current"
+    ),
     "filler": words(
         "more full whole additional extra further straight consecutive successive long short business "
-        "working trading calendar"
+        "working trading calendar solid entire clear"
     ),
 }
 
@@ -89,7 +100,7 @@ BELOW_100 = "(<tens> <ones>? | <small>)"
 CARDINAL = (
     f"((<digits> | {BELOW_100} | a) <multiplier> <multiplier>?"
     f" (and? {BELOW_100} hundred? (and {BELOW_100})?)?"
-    f" | <digits> | {BELOW_100}) (and a half | #fraction)?"
+    f" | <digits> | {BELOW_100}) (and a? half | and a quarter | #fraction)?"
 )
 VAGUE = (
     "((a? few | several) <multiplier>? | some | many | a number of | <multipliers> of (<multipliers> of)?)"
@@ -100,30 +111,34 @@ NUMBER = (
 )
 ORDINAL = "((twenty | thirty)? <ordinal>)"
 YEAR = (
-    "(#year | #elided | (nineteen | eighteen) (<tens> <ones>? | oh <ones>)"
+    "(<whole> <era> | ad <whole> | #year | #elided | (nineteen | eighteen) (<tens> <ones>? | oh <ones>)"
     f" | two thousand (and? {BELOW_100})?)"
 )
 #: "Last", "this coming", "the following": see `read_step`.
 STEP = "step:((the | this | that)? <step>)"
 
+_AFTER_THE_STORY = ("following", "ensuing", "subsequent")
+#: The words for "early" and "late" inside an expression.
+STAGE = "(early | mid | late)"
+
 
 def read_step(step: str) -> tuple[int, bool]:
     """The direction of a `STEP`, and whether it counts from the story and not from the reference date."""
     first, last = step.split()[0], step.split()[-1]
-    direction = 1 if last in ("next", "coming", "following") else -1
+    direction = 1 if last in ("next", "coming", "upcoming", *_AFTER_THE_STORY) else -1
     if last in ("this", "that", "same", "current"):
         direction = 0
-    from_story = last in ("previous", "following", "preceding", "prior", "that", "same")
+    from_story = last in ("previous", "preceding", "prior", "that", "same", *_AFTER_THE_STORY)
     return direction, from_story or (first, last) == ("the", "next")
 
 
 def read_year(match: Match, name: str = "year") -> int | None:
-    """The number in a `YEAR`; '98 gives 98."""
+    """The number in a `YEAR`; '98 gives 98, and 44 BC gives -44."""
     spelt = match.words(name).replace(" oh ", " ")
     if not spelt:
         return None
-    if spelt[-1].isdigit():
-        return int(spelt.lstrip("'’‘"))
+    if digits := re.search("[0-9]+", spelt):
+        return (-1 if match[name].endswith(("bc", "bce")) else 1) * int(digits[0]) or None
     century, rest = spelt.split(" ", 1)
     if century == "two":
         return int(vocabulary.parse_number(spelt) or 0)

@@ -1,6 +1,6 @@
 """What a time expression says, before it is put on the calendar."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,18 +23,22 @@ class Shift:
     from_story: bool = False
     #: "A few days ago": `amount` gives only the direction.
     vague: bool = False
+    #: "The year", with no more said: the story's where one is being told, and else that of the writing.
+    definite: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Named:
     """A place in the calendar, of which the text may name only a part: "Friday", "3 March", "spring"."""
 
+    #: 44 BC is -44.
     year: int | None = None
     month: int | None = None
+    #: -1 for the last of its month.
     day: int | None = None
     #: Monday is 0.
     weekday: int | None = None
-    #: A part of a year as TIMEX3 spells it (Q1, H2, SU, W07), or WE for a weekend.
+    #: A part of a year as TIMEX3 spells it (Q1, H2, SU), or WE for a weekend.
     period: str | None = None
     holiday: str | None = None
     #: Which `weekday` of `month`: 2 for the second, -1 for the last.
@@ -46,8 +50,10 @@ class Named:
     within: Shift | None = None
     #: The year was written with two digits, so its century is open.
     short_year: bool = False
-    #: "The week of 3 March".
-    whole_week: bool = False
+    #: "week" for "the week of 3 March", and "weekend" for "Labor Day weekend".
+    widened: str | None = None
+    #: Which week of the month or else the year: 2 for the second, -1 for the last.
+    week: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +64,8 @@ class Numeric:
     second: int
     year: int | None
     short_year: bool = False
+    #: Those who write 03.04.2021 put the day first.
+    dotted: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -74,9 +82,18 @@ class Clock:
     twelve_hour: bool = False
     #: Not in digits with a colon: "half past three", "3 o'clock".
     spoken: bool = False
+    #: In four digits: "1805".
+    military: bool = False
 
 
 Day = Shift | Named | Numeric
+
+
+def is_one_day(day: Day) -> bool:
+    """Whether `day` names a single day, which a time of day can then be a part of."""
+    if isinstance(day, Named):
+        return not day.widened and (day.day, day.weekday, day.holiday) != (None, None, None)
+    return isinstance(day, Numeric) or (day.unit == "day" and not day.vague)
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,9 +102,25 @@ class Point:
 
     day: Day | None = None
     clock: Clock | None = None
+    #: The distance from `day`: "*two weeks from* tomorrow".
+    plus: Shift | None = None
 
 
-Meaning = Fixed | Point
+@dataclass(frozen=True, slots=True)
+class Elapsed:
+    """A time that is counted from an event: "hospital day 4", "the night before" the vote, "T+15 min"."""
+
+    unit: str
+    amount: float
+    #: As in `Offset`. Where it is None, the words after the mention name the event.
+    origin: str | None = None
+    #: The part of the day, if one is named.
+    part: str | None = None
+    #: "Day 4" is three days after its origin, but "day 4 after surgery" is four.
+    ordinal: bool = False
+
+
+Meaning = Fixed | Point | Elapsed
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +131,9 @@ class Mention:
     end: int
     meaning: Meaning
     mod: str | None = None
+    #: Whether it is a time only among its like: "10/21" in a list of dates, "in 218" after "220 BC".
+    doubtful: bool = False
 
     def at(self, start: int, end: int) -> "Mention":
         """The same mention at other offsets."""
-        return Mention(start, end, self.meaning, self.mod)
+        return replace(self, start=start, end=end)

@@ -13,6 +13,9 @@ Known = frozenset[str]
 ALL: Known = frozenset({"year", "month", "day", "weekday"})
 NOTHING: Known = frozenset()
 
+#: `date` has no years BC, so they are moved ahead by this many. The calendar repeats every 400 years.
+BC_EPOCH = 8_000
+
 CLOCK_UNITS = ("second", "minute", "hour")
 #: The first month and the number of months. A winter belongs to the year in which it starts.
 PERIODS = {
@@ -40,6 +43,8 @@ class Moment:
     known: Known = ALL
     #: On a day only. A clock with neither hour nor part is an unknown time.
     clock: Clock | None = None
+    #: The years by which `day` is ahead of the truth: 0 or `BC_EPOCH`.
+    epoch: int = 0
 
     @staticmethod
     def of(reference: Reference | None) -> "Moment":
@@ -50,6 +55,21 @@ class Moment:
         zone = None if offset is None else int(offset.total_seconds() // 60)
         clock = Clock(hour=at.hour, minute=at.minute, second=at.second or None, zone=zone)
         return Moment(reference.day, clock=clock if reference.has_clock else None)
+
+    @property
+    def year(self) -> int:
+        """The astronomical year, in which 1 BC is 0."""
+        return self.day.year - self.epoch
+
+    @property
+    def months(self) -> float:
+        """The months since the year 0, by which moments are compared."""
+        return 12 * self.year + self.day.month - 1 + (self.day.day - 1) / 31
+
+    @property
+    def is_day(self) -> bool:
+        """Whether it is one day, or a time on one."""
+        return self.grain == "day"
 
     @property
     def seconds(self) -> int | None:
@@ -75,7 +95,7 @@ class Moment:
             known &= {"year", "month"}
         elif self.grain in ("week", "weekend") and grain == "day":
             known -= {"day", "weekday"}
-        return Moment(self.day, grain, known)
+        return Moment(self.day, grain, known, epoch=self.epoch)
 
     def shifted(self, unit: str, amount: int) -> "Moment":
         """The `unit` that is `amount` away. Raises OverflowError or ValueError past the years 1 to 9999."""
@@ -97,7 +117,7 @@ class Moment:
                 known &= {"weekday"}
         elif unit in ("month", "quarter") and "month" not in known:
             day = start.day + relativedelta(years=int(amount / (12 if unit == "month" else 4)))
-        return Moment(day, unit, known)
+        return Moment(day, unit, known, epoch=self.epoch)
 
     def _ticked(self, unit: str, amount: int) -> "Moment":
         change = timedelta(seconds=amount * UNIT_SECONDS[unit])
@@ -115,12 +135,12 @@ class Moment:
 
     def _date_value(self) -> str:
         day, known, grain = self.day, self.known, self.grain
-        year = f"{day.year:04d}" if "year" in known else "XXXX"
+        year = _year_value(self.year) if "year" in known else "XXXX"
         if grain in ("year", "decade", "century"):
-            return year[: {"year": 4, "decade": 3, "century": 2}[grain]]
+            return year[: {"year": None, "decade": -1, "century": -2}[grain]]
         if grain in ("week", "weekend"):
             iso = day.isocalendar()
-            week = f"{iso.year:04d}-W{iso.week:02d}" if known >= ALL else f"{year}-WXX"
+            week = f"{_year_value(iso.year - self.epoch)}-W{iso.week:02d}" if known >= ALL else f"{year}-WXX"
             return week + ("-WE" if grain == "weekend" else "")
         if grain == "season":
             return f"{year}-{_SEASONS[day.month]}"
@@ -135,6 +155,10 @@ class Moment:
         if "weekday" in known and "month" not in known:
             return f"{year}-WXX-{day.isoweekday()}"
         return f"{month}-XX"
+
+
+def _year_value(year: int) -> str:
+    return f"{year:04d}" if year > 0 else f"BC{1 - year:04d}"
 
 
 def _spans_february(one: date, other: date) -> bool:

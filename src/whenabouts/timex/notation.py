@@ -8,7 +8,7 @@ length, which keeps finding linear in the length of the text.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from whenabouts.timex.meanings import Meaning, Mention
@@ -18,6 +18,11 @@ from whenabouts.timex.tokens import Token
 UNKNOWN = " "
 
 _PIECE = re.compile(r"(?P<capture>\w+):\(|(?P<terminal><\w+>|#?\w+|[,:@])|(?P<operator>[()|?])|(?P<bad>\S)")
+
+_GOES_ON = re.compile(
+    r"at|on|in|and|or|but|the|an?|s?he|it|they|we|i|you|there|when|while|after|before|to|for|with|so|if|then"
+    r"|by|until|till|as|because|his|her|their|our|my|was|were|is|will|had|please|ok"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,10 +64,26 @@ class Match:
         word = self.text[self.tokens[index].start : self.tokens[index].end]
         return word.istitle() and len(word) > 1
 
-    def mention(self, meaning: Meaning, name: str | int = 0) -> Mention:
+    def mention(self, meaning: Meaning, name: str | int = 0, *, doubtful: bool = False) -> Mention:
         """A mention that covers one capture."""
         tokens = self._captured(name)
-        return Mention(tokens[0].start, tokens[-1].end, meaning)
+        return Mention(tokens[0].start, tokens[-1].end, meaning, doubtful=doubtful)
+
+    def text_before(self, length: int) -> str:
+        """The characters just before the match."""
+        start = self.tokens[self.found.start()].start
+        return self.text[max(0, start - length) : start]
+
+    def opens_line(self) -> bool:
+        """Whether nothing but a bullet or a mark of emphasis stands before it in its line."""
+        _, newline, lead = self.text_before(8).rpartition("\n")
+        return (bool(newline) or len(lead) < 8) and not lead.strip("\t -*•#[|_")
+
+    def pauses(self) -> bool:
+        """Whether no noun follows that a number could count: a mark, a new line, or a word of grammar."""
+        after, end = self.after(), self.tokens[self.found.end() - 1].end
+        is_mark = after in ("", "#paragraph", "#dash", *'.,;:!?)]|*"')
+        return is_mark or bool(_GOES_ON.fullmatch(after)) or self.text.startswith("\n", end)
 
     def _captured(self, name: str | int) -> Sequence[Token]:
         if name and name not in self.found.re.groupindex:
@@ -88,6 +109,27 @@ class Rules(list[tuple[str, Reader]]):
         return register
 
 
+def _first(pieces: Iterator[re.Match[str]]) -> tuple[set[str], bool]:
+    """The terminals that can start a group, read up to its closing bracket, and whether it can be empty."""
+    choices: list[list[tuple[set[str], bool]]] = [[]]
+    for piece in pieces:
+        if piece[0] == ")":
+            break
+        if piece[0] == "|":
+            choices.append([])
+        elif piece[0] == "?":
+            choices[-1][-1] = choices[-1][-1][0], True
+        else:
+            choices[-1].append(({piece[0]}, False) if piece["terminal"] else _first(pieces))
+    first: set[str] = set()
+    for items in choices:
+        for terminals, optional in items:
+            first |= terminals
+            if not optional:
+                break
+    return first, any(all(optional for _, optional in items) for items in choices)
+
+
 class Grammar:
     """Compiled rules, and the character that stands for each token key."""
 
@@ -107,7 +149,13 @@ class Grammar:
         for kind, character in characters.items():
             for terminal in kind:
                 self._sets[terminal] += re.escape(character)
-        self.rules = [(self._compile(pattern), reader) for pattern, reader in rules]
+        #: For each character, the rules whose match can start with it.
+        self.rules: dict[str, list[tuple[re.Pattern[str], Reader]]] = defaultdict(list)
+        for pattern, reader in rules:
+            rule, (first, _) = (self._compile(pattern), reader), _first(_PIECE.finditer(pattern))
+            for kind, character in characters.items():
+                if not first.isdisjoint(kind):
+                    self.rules[character].append(rule)
 
     def encode(self, keys: Iterable[str]) -> str:
         """One character for each token key."""

@@ -5,12 +5,15 @@ import re
 from whenabouts.timex.vocabulary import is_vague, parse_number
 
 _REPEATS = {"once": 1, "twice": 2, "thrice": 3}
-_COUNT = re.compile(r"(once|twice|thrice)\b|(.+?) times\b")
+_DOSES = {"bid": 2, "tid": 3, "tds": 3, "qid": 4, "qds": 4}
+_COUNT = re.compile(r"(once|twice|thrice)\b|(.+?) (?:times|x)\b")
 _QUANTIFIER = re.compile(r"\b(?:every|each)\b")
 
 
 def freq(source: str) -> str | None:
     """The repeats in each period: "2X" for "twice a week", and "XX" for "several times a week"."""
+    if doses := _DOSES.get(source.lower().replace(".", "")):
+        return f"{doses}X"
     found = _COUNT.match(" ".join(source.lower().replace("-", " ").split()))
     if not found:
         return None

@@ -37,6 +37,19 @@ class Reference:
         return self.isoformat()
 
 
+@dataclass(frozen=True, slots=True)
+class BlockDate:
+    """A stretch of text with a date of its own: a message, a diary entry, a log line, a dated section.
+
+    Times in `text[start:end]` count from `reference` in place of the document's date, and name `id` for it.
+    """
+
+    start: int
+    end: int
+    id: str
+    reference: Reference
+
+
 def parse_reference(value: str | date | datetime | Reference | None) -> Reference | None:
     """The reference for an ISO 8601 date or date-time, or None for None. Raises InputError for all else."""
     if value is None or isinstance(value, Reference):

@@ -34,6 +34,7 @@ UNIT_WORDS: Mapping[str, tuple[str, int]] = {
         ("hour", 1): "hour hours hr hrs",
         ("day", 1): "day days night nights",
         ("week", 1): "week weeks wk wks",
+        ("month", 1): "month months mo mos mth mths",
         ("week", 2): "fortnight fortnights",
         ("month", 3): "quarter quarters",
         ("year", 1): "year years yr yrs",
@@ -93,7 +94,7 @@ FREQUENCY_ADVERBS: Mapping[str, tuple[str, int]] = {
     "biweekly": ("week", 2), "fortnightly": ("week", 2), "monthly": ("month", 1),
     "bimonthly": ("month", 2), "quarterly": ("month", 3), "semiannually": ("month", 6),
     "semi annually": ("month", 6), "half yearly": ("month", 6), "yearly": ("year", 1),
-    "annually": ("year", 1), "biennially": ("year", 2),
+    "annually": ("year", 1), "biannually": ("month", 6), "biennially": ("year", 2),
 }  # fmt: skip
 
 #: Names and abbreviations, to `scales.MONTHS`. Several are also ordinary words: check the case.
@@ -150,7 +151,8 @@ def parse_number(words: str) -> float | None:
     """The quantity that `words` names, a typical one for "a few", or None if it names none."""
     if (known := IDIOMS.get(key(words), VAGUE_NUMBERS.get(key(words)))) is not None:
         return float(known)
-    spelt = re.sub(rf"and{_JOIN}a{_JOIN}half", "½", words.lower())
+    spelt = re.sub(rf"and{_JOIN}(?:a{_JOIN})?half", "½", words.lower())
+    spelt = re.sub(rf"and{_JOIN}a{_JOIN}quarter", "¼", spelt)
     tokens = re.findall(r"[0-9]/[0-9]|[0-9][0-9,.]*|[a-z]+|[^\s\-‐‑]", spelt)
     total = group = 0.0
     for token in tokens:

@@ -3,24 +3,37 @@
 import re
 from dataclasses import replace
 
-from whenabouts.timex.lexicon import BELOW_100, DAY_PARTS, STEP, ZONES, read_step, words
+from whenabouts.timex.lexicon import BELOW_100, DAY_PARTS, STAGE, STEP, ZONES, read_step, words
 from whenabouts.timex.meanings import Clock, Fixed, Mention, Point, Shift
 from whenabouts.timex.notation import Match, Rules
+from whenabouts.timex.rules.lengths import duration_value
 from whenabouts.timex.vocabulary import MONTH_NAMES, UNIT_WORDS, WEEKDAY_NAMES, parse_number
 
 RULES = Rules()
 
 _ZONE = (
-    "((utc | gmt) offset:(#offset | (<plus> | #dash) (#day | #clock)) | zone:(<zone>) | bare:(#offset)"
+    "((utc | gmt) offset:(#offset | (<plus> | #dash) (#day | #clock)) | zone:(<zone>)"
+    " | <open> inner:(<zone>) <close> | bare:(#offset)"
     " | (local | eastern | central | pacific | mountain) (standard | daylight)? time)"
 )
-_HALF = "(half:(<meridiem>) | in the part:(morning | afternoon | evening) | at night:(night))"
+_HALF = "(half:(<meridiem>) | in the part:(morning | afternoon | evening | night) | at night:(night))"
 _DIGITS = re.compile(
-    r"T?([0-9]{1,2})(?:[:.]?([0-9]{2})(?::?([0-9]{2})(?:[.,][0-9]+)?)?)?(Z|[+\-−][0-9:]+)?", re.IGNORECASE
+    r"T?([0-9]{1,2})(?:[:.h]?([0-9]{2})(?::?([0-9]{2})(?:[.,][0-9]+)?)?)?(Z|[+\-−][0-9:]+)?", re.IGNORECASE
 )
 _AT = words("at by until till around about before after from since to and between")
 #: Words that may follow an hour with no "o'clock", as in "at nine the doors opened".
 _AFTER_HOUR = words("on tomorrow today tonight yesterday this that last sharp") | WEEKDAY_NAMES.keys()
+_ROUGH = words("approximately about around roughly . ~")
+_DAYS = words("today tomorrow yesterday tonight #nth #iso #numeric #logdate #slashed") | {
+    *WEEKDAY_NAMES,
+    *DAY_PARTS,
+}
+#: Words before "at" that make a small number an hour.
+_APPOINTED = words(
+    "meet meeting you u start starts begin begins leave leaves leaving arrive arrives arriving back home up "
+    "there lunch dinner breakfast appointment call bed me"
+)
+_PRICED = words("closed close traded trading finished ended stood settled index shares price quoted priced")
 #: "During morning rush hour" is about any morning.
 _DAILY = words("rush commute traffic hours shift shifts prayers classes flights trains services")
 
@@ -57,7 +70,7 @@ def _read(source: str) -> Clock | None:
         first, _, rest = source.partition(" ")
         if not first.isalpha():
             return None
-        hour, minute = int(parse_number(first) or 0), int(parse_number(rest) or 0)
+        hour, minute = int(parse_number(first) or 0), int(parse_number(rest.removeprefix("oh ")) or 0)
         second, zone, plain = None, None, True
     if minute > 59 or (hour, minute) > (24, 0):
         return None
@@ -77,15 +90,19 @@ def _qualified(match: Match, clock: Clock | None) -> Point | None:
         clock = in_part(clock, DAY_PARTS[part])
     if offset := match.source("offset") or match.source("bare"):
         clock = replace(clock, zone=_offset(offset), twelve_hour=False)
-    elif match["zone"]:
-        if ZONES[match["zone"]] is None and not match.source("zone").isupper():
+    elif zone := match["zone"] or match["inner"]:
+        if ZONES[zone] is None and not (match.source("zone") or match.source("inner")).isupper():
             return None
-        on_24_hours = match["zone"] in ("utc", "gmt", "zulu")
-        clock = replace(clock, zone=ZONES[match["zone"]], twelve_hour=clock.twelve_hour and not on_24_hours)
+        on_24_hours = zone in ("utc", "gmt", "zulu", "z")
+        clock = replace(clock, zone=ZONES[zone], twelve_hour=clock.twelve_hour and not on_24_hours)
     return Point(clock=clock)
 
 
-@RULES.add(f"time:(#clock | #stamp) {_HALF}? {_ZONE}?", "time:(#clock) (h | hrs | hours)")
+@RULES.add(
+    f"time:(#clock | #stamp) {_HALF}? {_ZONE}?",
+    f"time:(#clock) (h | hrs | hours | ish) {_ZONE}?",
+    "zone:(utc | gmt) time:(#clock)",
+)
 def _digital(match: Match) -> Point | None:
     if match.source() == match.source("time"):
         cited = match.beside_name(-1) and match.before() in words(
@@ -98,40 +115,107 @@ def _digital(match: Match) -> Point | None:
     return _qualified(match, _read(match.source("time")))
 
 
+@RULES.add(f"time:(#hourmark) {_ZONE}?")
+def _hour_with_a_mark(match: Match) -> Point | Fixed | None:
+    if match.before() in words("for took takes lasted in of after"):
+        hours, minutes = map(int, match.source("time").lower().split("h"))
+        return Fixed("DURATION", duration_value([(hours, "hour"), (minutes, "minute")]))
+    clock = _read(match.source("time"))
+    return _qualified(match, clock and replace(clock, twelve_hour=False))
+
+
+@RULES.add("time:(#day | #clock) letter:(a | p) m?")
+def _hour_with_a_letter(match: Match) -> Point | None:
+    clock, source = _read(match.source("time")), match.source()
+    is_attached = " " not in source and source[-1].islower() and match.before() in (*_AT, "@")
+    if clock is None or not clock.twelve_hour or not (is_attached or source[-1] in "mM"):
+        return None
+    return Point(clock=in_part(clock, "MO" if match["letter"] == "a" else "AF"))
+
+
 @RULES.add(
-    f"time:(<hour> {BELOW_100}? | #decimal | #integer | #year) oclock? {_HALF} {_ZONE}?",
-    f"time:(<hour>) oclock {_ZONE}?",
+    f"time:(<hour> ({BELOW_100} | oh <ones>)? | #decimal | #integer | #year) oclock? {_HALF} {_ZONE}?",
+    f"time:(<hour>) (oclock | ish) {_ZONE}?",
 )
 def _hour(match: Match) -> Point | None:
     if match["half"] == "am" and match["time"].isalpha() and match.after() == "i":
         return None  # "Which one am I?"
-    if not match["half"] and "oclock" not in re.sub("['’]", "", match.source().lower()):
+    if not match["half"] and not re.search("clock|ish", match.source().lower()):
         counted = match.before() not in _AT and match.before() != "#dash"
         if counted or match["time"] in ("#year", "#integer"):
             return None
     return _qualified(match, _read(match.words("time")))
 
 
-@RULES.add("time:(#year | #integer | #decimal) (zone:(<zone>) | (hrs | hours | h) (local time)?)")
+@RULES.add(
+    "time:(#year | #integer | #decimal) "
+    "(zone:(<zone>) | local time? | (hrs | hours | h) (local time | inner:(<zone>))?)"
+)
 def _military(match: Match) -> Point | None:
     source = match.source("time")
     if not re.fullmatch(r"[0-9]{2}\.?[0-9]{2}", source):
         return None
-    if not match["zone"] and match.before() != "at" and source[0] != "0":
+    if not (match["zone"] or match["inner"] or _follows_at(match) or _follows_day(match) or source[0] == "0"):
         return None
     if match["zone"] and not match.source("zone").isupper():
         return None
     clock = _read(source)
-    return _qualified(match, clock and replace(clock, twelve_hour=False))
+    return _qualified(match, clock and replace(clock, twelve_hour=False, military=True))
+
+
+def _follows_at(match: Match) -> bool:
+    """Whether "at" or "at about" stands before it."""
+    keys = [key for distance in (1, 2, 3) if (key := match.before(distance)) not in _ROUGH]
+    return bool(keys) and keys[0] in ("at", "@") and (match.before() != "." or match.before(2) in _ROUGH)
+
+
+def _follows_day(match: Match) -> bool:
+    """Whether a day stands before it, with or without "at"."""
+    distance = 2 if match.before() in ("at", "@", "around", "about", "by") else 1
+    distance += match.before(distance) in (",", "at")
+    key = match.before(distance)
+    in_date = key in ("#day", "#year") and {match.before(distance + 1), match.before(distance + 3)} & {
+        *MONTH_NAMES
+    }
+    return (
+        key in _DAYS
+        or bool(in_date)
+        or (key in MONTH_NAMES and match.before(distance + 1) in ("#day", "#nth"))
+    )
 
 
 @RULES.add("time:(#year | #integer)")
-def _military_on_a_day(match: Match) -> Point | None:
-    if not is_clock_before_weekday(match):
+def _four_digits(match: Match) -> list[Mention] | None:
+    source = match.source()
+    if len(source) != 4 or (clock := _read(source)) is None:
+        return None
+    clock = replace(clock, twelve_hour=False, military=True)
+    if is_clock_before_weekday(match):
+        in_utc = any(match.after(distance) in ("utc", "gmt") for distance in range(2, 5))
+        return [match.mention(Point(clock=replace(clock, zone=0 if in_utc else None)))]
+    padded, after_digits = source[0] == "0", match.before() in ("#iso", "#numeric", "#logdate")
+    if not (_follows_at(match) or after_digits or (padded and match.before() in (*_AT, "#dash"))):
+        return None
+    opens = match.text_before(20).rstrip(" .").endswith(("At", "At approximately", "At about", "At approx"))
+    if not (match.pauses() or ((opens or padded) and not match.after().endswith(("s", "feet", "ft")))):
+        return None
+    # "The index closed at 1805" is no time, unless the text has told of others like it.
+    is_sure = padded or opens or after_digits or _follows_day(match) or match.after() == "on"
+    return [match.mention(Point(clock=clock), doubtful=not (is_sure or match.before() == "approximately"))]
+
+
+@RULES.add("time:(#decimal)")
+def _dotted(match: Match) -> Point | None:
+    if not re.fullmatch(r"[0-9]{1,2}\.[0-5][0-9]", match.source()) or not _follows_at(match):
+        return None
+    before_day = match.after() in _AFTER_HOUR and (match.after() != "on" or match.after(2) in _DAYS)
+    # "Closed on Friday at 14.30" may be a price.
+    is_price = any(match.before(distance) in _PRICED for distance in range(2, 7))
+    is_time = _follows_day(match) or before_day or match.before(2) in _APPOINTED or match.source()[0] == "0"
+    if is_price or not is_time or not (match.pauses() or before_day):
         return None
     clock = _read(match.source())
-    in_utc = any(match.after(distance) in ("utc", "gmt") for distance in range(2, 5))
-    return Point(clock=replace(clock, twelve_hour=False, zone=0 if in_utc else None)) if clock else None
+    return Point(clock=replace(clock, spoken=False)) if clock else None
 
 
 def is_clock_before_weekday(match: Match) -> bool:
@@ -139,12 +223,15 @@ def is_clock_before_weekday(match: Match) -> bool:
     return len(match.source()) == 4 and match.before() in ("(", "at") and match.after() in WEEKDAY_NAMES
 
 
-@RULES.add("time:(<hour>)")
+@RULES.add("time:(<hour> (fifteen | thirty | forty five | twenty | ten)?)")
 def _bare_hour(match: Match) -> Point | None:
     # "At nine she slept" opens a sentence; later in one, "married at nine" could as well be an age.
     opens = match.before(2) in ("", ".", "#paragraph") and match.after() in words("she he they we i the ,")
     in_words = match["time"].isalpha() and match["time"] != "one"
-    if match.before() != "at" or not (match.after() in _AFTER_HOUR or (opens and in_words)):
+    is_said = _follows_day(match) or match.before(2) in _APPOINTED
+    is_said = is_said and match.pauses() and match.after() not in ("to", "in", "#dash", "or", "a")
+    introduced = _follows_at(match) or (match.before() == "around" and is_said)
+    if not introduced or not (match.after() in _AFTER_HOUR or (opens and in_words) or is_said):
         return None
     if match.source().startswith("0"):
         return None
@@ -154,29 +241,33 @@ def _bare_hour(match: Match) -> Point | None:
 
 
 @RULES.add(
-    f"minutes:(half | a? quarter | {BELOW_100} | #day | #integer) unit:(minutes)? way:(past | to)"
-    f" time:(<hour> | noon | midnight) oclock? {_HALF}?"
+    f"minutes:(half | a? quarter | {BELOW_100} | #day | #integer) unit:(minutes | mins | min)?"
+    f" way:(past | to | after | before | till) time:(<hour> | noon | midnight) oclock? {_HALF}?"
 )
 def _past_the_hour(match: Match) -> Point | None:
     spelt = match["minutes"].split()[-1]
     minutes = {"half": 30, "quarter": 15}.get(spelt) or int(parse_number(match.words("minutes")) or 0)
     # "Five to ten" is more often a range than a time.
-    doubtful = match["way"] == "to" and spelt != "quarter" and not match["unit"]
+    forward = match["way"] in ("past", "after")
+    if match["way"] in ("after", "before") and not (match.pauses() and (match["unit"] or spelt == "quarter")):
+        return None
+    doubtful = not forward and spelt != "quarter" and not match["unit"]
     if doubtful and not (match.before() == "at" and spelt in ("five", "ten", "twenty")):
         return None
-    if match["way"] == "to" and (match.after() in UNIT_WORDS or match.before() == "from" or spelt == "half"):
+    if not forward and (match.after() in UNIT_WORDS or match.before() == "from" or spelt == "half"):
         return None
     named = {"noon": Clock(hour=12), "midnight": Clock(hour=24)}.get(match["time"])
     point = _qualified(match, named or _read(match.words("time")))
     if not 0 < minutes < 60 or point is None or point.clock is None or point.clock.hour is None:
         return None
-    hour, minute = divmod(60 * point.clock.hour + (minutes if match["way"] == "past" else -minutes), 60)
+    hour, minute = divmod(60 * point.clock.hour + (minutes if forward else -minutes), 60)
     hour = hour % 24 or (12 if point.clock.twelve_hour else 0)
     return Point(clock=replace(point.clock, hour=hour, minute=minute))
 
 
 @RULES.add(
-    f"first:(<hour> | #clock) link:(<to> | and | or) last:(time:(<hour> | #clock) half:(<meridiem>) {_ZONE}?)"
+    "first:(<hour> | #clock | #decimal) link:(<to> | and | or)"
+    f" last:(time:(<hour> | #clock | #decimal) {_HALF} {_ZONE}?)"
 )
 def _hours_sharing_a_half(match: Match) -> list[Mention] | None:
     first, last = _read(match.words("first")), _qualified(match, _read(match.words("time")))
@@ -200,6 +291,12 @@ def _noon_or_midnight(match: Match) -> Point | None:
     if match.source()[0].isdigit() and not match.source().startswith("12"):
         return None
     return _qualified(match, Clock(hour=24 if match["name"] == "midnight" else 12))
+
+
+@RULES.add("this half:(am | pm)")
+def _half_of_today(match: Match) -> Point | None:
+    is_title = match["half"] == "pm" and not match.pauses()
+    return None if is_title else Point(Shift("day"), Clock(part="MO" if match["half"] == "am" else "AF"))
 
 
 @RULES.add(f"{STEP} part:(<part>)", "the part:(<part>) way:(before | after)")
@@ -226,13 +323,18 @@ def _whole_part_of_day(match: Match) -> Point | None:
     return None if match.after() in _DAILY else Point(clock=Clock(part=DAY_PARTS[match["part"]]))
 
 
-@RULES.add("(the (early | late)?)? part:(<part>)", "overnight")
+@RULES.add(f"(the {STAGE}?)? part:(<part>) hours?", "overnight", "the small:(early | small | wee) hours")
 def _part_of_day(match: Match) -> Point | Fixed | None:
     before = match.before()
     if match.source().lower() == "night" and before in ("at", "by"):
         return Fixed("SET", "XXXX-XX-XXTNI")  # A habit, not a night.
-    after_day = before in WEEKDAY_NAMES or before in ("yesterday", "tomorrow")
-    introduced = before in words("in at by during until on before after around through early late mid")
+    if match["small"]:
+        return Point(clock=Clock(part="MO"))
+    after_day = before in WEEKDAY_NAMES or before in words("yesterday tomorrow today #iso #numeric christmas")
+    after_day = after_day or (before in ("#day", "#nth") and match.before(2) in MONTH_NAMES)
+    introduced = before in words(
+        "in at by during until on before after around through throughout into early late mid"
+    )
     if match["part"] and not (after_day or introduced):
         return None
     if match.source().lower() == match["part"] and not after_day and match.after() in _DAILY:

@@ -1,33 +1,22 @@
-"""Rules built on units: durations, recurrences, and distances such as "two days later" and "last year"."""
+"""Rules for lengths and distances: "two and a half hours", "2h 30m", "two days later"."""
 
+import re
 from collections.abc import Mapping
 
 from whenabouts.scales import UNIT_SECONDS
 from whenabouts.timex.lexicon import (
     BELOW_100,
     CARDINAL,
-    DAY_PARTS,
+    CLASSES,
     NUMBER,
-    SEASON_CODES,
-    STEP,
-    either,
-    month_number,
-    read_step,
-    weekday_number,
     words,
 )
 from whenabouts.timex.meanings import Fixed, Meaning, Mention, Point, Shift
 from whenabouts.timex.notation import Match, Rules
 from whenabouts.timex.vocabulary import (
-    FREQUENCY_ADVERBS,
-    MONTH_NAMES,
-    NUMBER_WORDS,
-    SEASON_NAMES,
     UNIT_WORDS,
-    WEEKDAY_NAMES,
     is_vague,
     parse_number,
-    parse_ordinal,
 )
 
 RULES = Rules()
@@ -38,16 +27,17 @@ _SMALLER: Mapping[str, tuple[str, int]] = {
     "week": ("day", 7), "day": ("hour", 24), "hour": ("minute", 60), "minute": ("second", 60),
 }  # fmt: skip
 _CLOCK_UNITS = ("hour", "minute", "second")
+LETTERS = {"y": "year", "w": "week", "d": "day", "h": "hour", "m": "minute", "s": "second"}
 _VAGUE_CODES = {"decade": "DE", "century": "CE"}
 
 _LENGTH = (
-    f"count:({NUMBER}) <filler>? unit:(<unit> | h) (half:(and a half)"
-    f" | (, | and)? count2:(<digits> | {BELOW_100}) unit2:(<unit>)"
+    f"count:({NUMBER}) <filler>? unit:(<unit> | h) (half:(and a? half | and a quarter)"
+    f" | (, | and)? count2:(<digits> | {BELOW_100} | <article>) unit2:(<unit>)"
     f" ((, | and | , and)? count3:(<digits> | {BELOW_100}) unit3:(<unit>))?)? (or so)?"
 )
 _WAY = (
     "way:(ago | later | earlier | (before | after) that? | afterwards | afterward | previously"
-    " | from now | hence)"
+    " | from now | hence | prior | beforehand | thereafter | subsequently | back | on)"
 )
 
 Amounts = list[tuple[float, str]]
@@ -71,18 +61,20 @@ def duration_value(amounts: Amounts) -> str:
     return "P" + "".join(spelt[unit] for unit in kept if unit not in _CLOCK_UNITS) + (clock and f"T{clock}")
 
 
-def _vague_value(word: str) -> str:
+def vague_value(word: str) -> str:
+    """The value for an unknown number of a unit: PXD."""
     unit, multiple = UNIT_WORDS[word]
     if multiple > 2:
         return "PXQ" if unit == "month" else "PXML"
     return f"P{'T' if unit in _CLOCK_UNITS else ''}X{_VAGUE_CODES.get(unit, unit[0].upper())}"
 
 
-def _unit(match: Match, name: str = "unit") -> str:
+def read_unit(match: Match, name: str = "unit") -> str:
+    """The word of `UNIT_WORDS` in a capture."""
     return "hour" if match[name] == "h" else match[name]
 
 
-def _count(match: Match, name: str = "count") -> float | None:
+def read_count(match: Match, name: str = "count") -> float | None:
     """The number in a capture; None for "a few" and for no number at all."""
     spelt = match.words(name)
     return None if is_vague(spelt) else parse_number(spelt)
@@ -93,10 +85,13 @@ def _amounts(match: Match) -> Amounts | None:
     amounts: Amounts = []
     for suffix in ("", "2", "3"):
         if match[f"unit{suffix}"]:
-            unit, multiple = UNIT_WORDS[_unit(match, f"unit{suffix}")]
+            unit, multiple = UNIT_WORDS[read_unit(match, f"unit{suffix}")]
             if amounts and UNIT_SECONDS[unit] >= UNIT_SECONDS[amounts[-1][1]]:
                 return None
-            count = (_count(match, f"count{suffix}") or 0) + (0.5 if match["half"] else 0)
+            if match[f"count{suffix}"] in ("a", "an") and suffix and " and " not in match.source().lower():
+                return None  # "Eight hours a day".
+            part = 0.25 if "quarter" in match["half"] else 0.5 * bool(match["half"])
+            count = (read_count(match, f"count{suffix}") or 0) + part
             amounts.append((count * multiple, unit))
     return amounts
 
@@ -111,8 +106,10 @@ def _is_length(match: Match) -> bool:
     if unit == "second" and not match["way"]:
         return "-" in match.source() and not count.endswith(("twenty", "thirty"))
     if unit in ("quarter", "quarters"):
-        return after != "of" and (
-            bool(match["way"]) or (unit == "quarters" and (count != "three" or bool(match["lead"])))
+        return (
+            after != "of"
+            and count not in ("some", "many", "several")
+            and (bool(match["way"]) or (unit == "quarters" and (count != "three" or bool(match["lead"]))))
         )
     if unit == "night":
         return count not in ("a", "one", "#year") or match.before() == "for"
@@ -127,10 +124,18 @@ def _is_length(match: Match) -> bool:
     f"in whole:({_LENGTH} way:(<apostrophe> | #possessive) time)",
 )
 def _distance(match: Match) -> Meaning | list[Mention] | None:
-    way, unit_word = match["way"], _unit(match)
+    way, unit_word = match["way"], read_unit(match)
     # "Two days before the vote" counts from an event, so it is a duration.
     continues = match.after().isalpha() or match.after().startswith("#")
     if way in ("before", "after") and continues and match.after() not in words("#paragraph and but"):
+        return None
+    if way in ("later", "earlier") and match.after() in words("this next today tonight tomorrow than"):
+        return None  # "Spare 20 minutes later this week".
+    if (way, match.after()) == ("prior", "to") or (way == "on" and match.after() != ","):
+        return None
+    if way == "back" and (
+        not match.pauses() or match.after() in ("to", "in", "at", "on") or not match["count"]
+    ):
         return None
     if not match["count"] and not unit_word.endswith("s") and (unit_word != "year" or way == "later"):
         return None
@@ -139,11 +144,11 @@ def _distance(match: Match) -> Meaning | list[Mention] | None:
         return None
     if way.endswith("that") and match.after() in (*UNIT_WORDS, "date", "time", "meeting", "vote"):
         return None
-    sign = -1 if way.startswith(("ago", "earlier", "before", "previously")) else 1
-    from_story = way not in ("ago", "from now", "hence") and not match["whole"]
+    sign = -1 if way.startswith(("ago", "earlier", "before", "previously", "prior", "back")) else 1
+    from_story = way not in ("ago", "back", "from now", "hence") and not match["whole"]
     if not match["count"] and unit_word == "year":
         amounts = [(1, "year")]
-    elif _count(match) is None:
+    elif read_count(match) is None:
         return Point(Shift(amounts[0][1], sign, from_story, vague=True))
     point = Point(_shift(amounts, sign, from_story, quarters=unit_word.startswith("quarter")))
     return [match.mention(point, "whole")] if match["whole"] else point
@@ -178,8 +183,8 @@ def _duration(match: Match) -> Meaning | list[Mention] | None:
         unit, multiple = UNIT_WORDS[match["unit"]]
         is_unit = match["unit"] not in ("quarter", "night")
         return Fixed("DURATION", duration_value([(multiple, unit)])) if is_unit else None
-    if _count(match) is None:
-        return Fixed("DURATION", _vague_value(_unit(match)))
+    if read_count(match) is None or (match["count"] in ("a", "an") and match["unit"] in CLASSES["units"]):
+        return Fixed("DURATION", vague_value(read_unit(match)))
     amounts = _amounts(match)
     if amounts is None:
         return None
@@ -192,7 +197,25 @@ def _duration(match: Match) -> Meaning | list[Mention] | None:
 
 @RULES.add("#compact")
 def _compact_duration(match: Match) -> Fixed:
-    return Fixed("DURATION", "PT" + match.source().replace(" ", "").upper())
+    parts = re.findall("([0-9]+)([dhms])", match.source().lower())
+    return Fixed("DURATION", duration_value([(int(count), LETTERS[letter]) for count, letter in parts]))
+
+
+@RULES.add("length:(#brief | #slashed) way:(ago | later)?")
+def _shorthand(match: Match) -> Meaning | None:
+    """A length as in a message, "3d", or a British case note: 3/7 is days, 2/52 weeks and 6/12 months."""
+    source = match.source("length")
+    count, _, whole = source.partition("/")
+    unit = {"7": "day", "52": "week", "12": "month"}.get(whole) if whole else LETTERS[source[-1]]
+    number = int(count if whole else source[:-1])
+    measured = match.before() in words("for in after within x every last past")
+    # 5m may be metres or millions, and 6/12 a date.
+    is_clear = whole == "52" or (measured and unit != "minute" and (not whole or match.before() == "x"))
+    if not unit or not number or not (match["way"] or is_clear or match.after() in ("history", "hx")):
+        return None
+    if match["way"]:
+        return Point(Shift(unit, -number if match["way"] == "ago" else number, match["way"] == "later"))
+    return Fixed("DURATION", duration_value([(number, unit)]))
 
 
 def _is_rate(match: Match) -> bool:
@@ -213,7 +236,7 @@ def _means_sometime(match: Match) -> bool:
     f" last:(count:({CARDINAL}) unit:(<unit>) way:(ago | later)?)"
 )
 def _range_of_lengths(match: Match) -> list[Mention] | None:
-    low, high = _count(match, "first"), _count(match)
+    low, high = read_count(match, "first"), read_count(match)
     if low is None or high is None or not low < high <= 20 * max(low, 1) or not _is_length(match):
         return None
     if match["link"] == "and" and match.before() != "between":
@@ -239,7 +262,7 @@ def _range_of_lengths(match: Match) -> list[Mention] | None:
 )
 def _some_units(match: Match) -> Fixed | None:
     unit, before = match["unit"], match.before()
-    if unit in words("secs mins hrs wks yrs") or match.after() in ("old", "olds"):
+    if unit in words("secs mins hrs wks mos mths yrs") or match.after() in ("old", "olds"):
         return None
     if unit in ("quarters", "nights") and match["lead"] in ("", "the"):
         return None
@@ -253,7 +276,7 @@ def _some_units(match: Match) -> Fixed | None:
         match["lead"] or measured or match.after() in words("of after before to") or "long" in match.source()
     ):
         return None
-    return Fixed("DURATION", _vague_value(unit))
+    return Fixed("DURATION", vague_value(unit))
 
 
 @RULES.add(
@@ -261,140 +284,11 @@ def _some_units(match: Match) -> Fixed | None:
     "(the last | the next) unit:(hour | decade | century | fortnight) (or so)?",
     "all unit:(day | night | week | month | year) long?",
     "<article>? unit:(<one_unit>) long",
+    "(whole | full | entire) unit:(day | week | month | year)",
     "<article>? unit:(hourlong | daylong | weeklong | monthlong | yearlong)",
 )
 def _one_unit(match: Match) -> Fixed | None:
-    if match["unit"] in ("second", "quarter", "min", "sec"):
+    if match["unit"] in ("second", "quarter", "min", "sec", "mo"):
         return None
     unit, multiple = UNIT_WORDS[match["unit"].removesuffix("long")]
     return Fixed("DURATION", duration_value([(multiple, unit)]))
-
-
-@RULES.add(
-    f"{STEP} (fiscal | calendar | financial)? unit:(<calendar_unit> | day)",
-    "the unit:(<calendar_unit> | day) way:(before | after)",
-)
-def _near_unit(match: Match) -> Meaning | None:
-    unit, step = match["unit"], match["step"]
-    if match["way"]:
-        if match.after().isalpha() and match.after() not in words("and but he she they we i it"):
-            return None
-        return Point(Shift(unit, 1 if match["way"] == "after" else -1, from_story=True))
-    if step == "the last" or (step == "last" and match.before() in words("his her its their my our your")):
-        length = [(3.0, "month")] if unit == "quarter" else [(1.0, unit)]
-        return Fixed("DURATION", duration_value(length))
-    if match.source().istitle():
-        return None  # The programme "This Week".
-    if unit == "day" and step in ("last", "past"):
-        return None
-    if unit == "day" and step == "this" and match.before() == "to":
-        return Fixed("DATE", "PRESENT_REF")
-    direction, from_story = read_step(step)
-    return Point(Shift(unit, direction, from_story or (unit == "day" and step == "next")))
-
-
-@RULES.add("the unit:(week | month | year) way:(after next | before last)")
-def _two_units_away(match: Match) -> Point | None:
-    if match.after() in (*UNIT_WORDS, *WEEKDAY_NAMES, *MONTH_NAMES):
-        return None  # "The week after next Monday".
-    return Point(Shift(match["unit"], 2 if match["way"] == "after next" else -2))
-
-
-@RULES.add(
-    "the (full | fiscal)? unit:(year | month | week | day)",
-    "unit:(year | month | quarter) #possessive? end",
-    "the latest:(latest)? fiscal? unit:(quarter)",
-    "the latest:(latest) period",
-    "the? comparable? ago:(year (ago | earlier)) (quarter | period)",
-)
-def _the_unit(match: Match) -> Meaning | None:
-    if match["ago"]:
-        return Point(Shift("quarter", -5))
-    if match["latest"] or match["unit"] == "quarter":
-        # The quarter that is spoken of is the one that has just been reported on.
-        return None if match.after() in ("of", "final", "finals") else Point(Shift("quarter", -1))
-    if match.after() in ("ended", "ending"):
-        return Fixed("DURATION", duration_value([(1, match["unit"])]))
-    if match["unit"] == "day" and match.before(2) not in ("earlier", "later", "early", "late"):
-        return None
-    if match.after() in words(
-        "of before after he she they i we that when in long ago earlier"
-    ) or match.before(2) in words("man woman player person time"):
-        return None
-    return Point(Shift(match["unit"], from_story=match["unit"] == "day"))
-
-
-_NEAR_DAYS = {
-    "today": 0, "yesterday": -1, "tomorrow": 1, "the day before yesterday": -2, "the day after tomorrow": 2,
-}  # fmt: skip
-
-
-@RULES.add(f"name:({either(_NEAR_DAYS)})")
-def _near_day(match: Match) -> Point | None:
-    in_name = match.source().istitle() and match.before() in ("usa", "psychology", "russia", "india")
-    return None if in_name else Point(Shift("day", _NEAR_DAYS[match["name"]]))
-
-
-_REFERENCES = {
-    **dict.fromkeys(
-        ("now", "right now", "currently", "nowadays", "these days", "the present day"), "PRESENT_REF"
-    ),
-    **dict.fromkeys(("recently", "the past", "the recent past", "long ago", "a long time ago"), "PAST_REF"),
-    **dict.fromkeys(("the future", "the near future", "the foreseeable future", "someday"), "FUTURE_REF"),
-}
-
-
-@RULES.add(f"name:({either(_REFERENCES)})")
-def _reference(match: Match) -> Fixed | None:
-    if (match["name"], match.after()) in (("now", "that"), ("the future", "of")):
-        return None
-    if match["name"] == "the past" and (match.after() in (*NUMBER_WORDS, "#day", "few", "several", "season")):
-        return None
-    return Fixed("DATE", _REFERENCES[match["name"]])
-
-
-@RULES.add(
-    f"(every | each) (count:({NUMBER}) | other:(other) | nth:(<ordinal>))? <filler>? unit:(<unit>)",
-    f"(once | twice | thrice | ({BELOW_100} | <digits> | several | a few | many) times)"
-    f" (<article> | per | each | every count:({BELOW_100} | <digits>)?) unit:(<unit>)",
-    "per unit:(day | week | month | year | annum)",
-)
-def _every_unit(match: Match) -> Fixed | None:
-    word = match["unit"].replace("annum", "year")
-    if match["count"] and _count(match) is None:
-        return Fixed("SET", _vague_value(word))
-    count = _count(match) or (2 if match["other"] else parse_ordinal(match.words("nth")) or 1)
-    if word == "night" and count == 1:
-        return Fixed("SET", "XXXX-XX-XXTNI")
-    unit, multiple = UNIT_WORDS[word]
-    return Fixed("SET", duration_value([(count * multiple, unit)]))
-
-
-@RULES.add("(once | twice | (<small> | <digits>) times)? adverb:(<frequency> | semi annually | half yearly)")
-def _adverb(match: Match) -> Fixed | None:
-    if match.source().istitle() and (match.beside_name(1) or match.beside_name(-1)):
-        return None  # The Daily Mail.
-    unit, multiple = FREQUENCY_ADVERBS[match["adverb"]]
-    return Fixed("SET", duration_value([(multiple, unit)]))
-
-
-@RULES.add(
-    "(every | each) other:(other)? weekday:(<weekday>) part:(<part>)?",
-    "(every | each) (part:(<part>) | month:(<month>) | season:(<season>) | weekend:(weekend) | weekday)",
-    "weekday:(<weekdays>)",
-    "weekday:(<weekday>) part:(<parts>)",
-    "weekend:(weekends)",
-)
-def _every_named(match: Match) -> Fixed | None:
-    if match["other"]:
-        return Fixed("SET", "P2W")
-    if match["month"]:
-        is_month = match.source("month")[0].isupper()
-        return Fixed("SET", f"XXXX-{month_number(match['month']):02d}") if is_month else None
-    if match["season"]:
-        return Fixed("SET", f"XXXX-{SEASON_CODES[SEASON_NAMES[match['season']]]}")
-    if match["weekend"]:
-        return Fixed("SET", "XXXX-WXX-WE")
-    day = f"XXXX-WXX-{weekday_number(match['weekday']) + 1}" if match["weekday"] else "XXXX-XX-XX"
-    part = DAY_PARTS.get(match["part"]) or DAY_PARTS.get(match["part"][:-1])
-    return Fixed("SET", f"{day}T{part}" if part else day)
