@@ -89,7 +89,14 @@ def reading(text):
     assert all(event.text == text[event.start : event.end] for event in doc.events)
     return {
         "sentences": [spelt(*span) for span in sentences],
-        "times": [replace(time, start=0, end=0, text=spelt(time.start, time.end)) for time in doc.times],
+        "times": [
+            replace(time, start=0, end=0, text=spelt(time.start, time.end), offset=None) for time in doc.times
+        ],
+        "offsets": [
+            (offset.value, offset.origin, offset.end and spelt(offset.start, offset.end))
+            for time in doc.times
+            if (offset := time.offset)
+        ],
         "events": [
             replace(event, start=0, end=0, text=spelt(event.start, event.end)) for event in doc.events
         ],

@@ -25,7 +25,9 @@ def test_it_reads_back(random_doc, read_back, seed):
     spans = {part.id: (part.start, part.end) for part in (*doc.events, *doc.times)}
     pairs = {(spans[r.source], spans[r.target]): r for r in doc.relations}
     assert (back.text, back.date) == (doc.text, doc.date)
-    assert back.times == doc.times
+    assert back.times == tuple(
+        replace(time, reference=None, inferred=False, offset=None) for time in doc.times
+    )
     assert back.events == tuple(spans[event.id] for event in doc.events)
     assert back.anchors == {(spans[event.id], spans[name]) for event in doc.events for name in event.times}
     assert back.directions == {

@@ -1,4 +1,4 @@
-"""Rules for times beside the writing or the story: "yesterday", "that year", "the end of the month", "now"."""
+"""Rules for times beside the writing or the story: "yesterday", "that year", "end of day", "now"."""
 
 from dataclasses import replace
 
