@@ -2,7 +2,6 @@
 
 import datetime
 import operator
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +17,7 @@ from whenabouts.results.doc import Answer, Doc, Notice
 from whenabouts.text.language import seems_foreign
 from whenabouts.text.parsed import Text
 from whenabouts.text.spans import Span
+from whenabouts.text.surrogates import refuse_surrogates
 from whenabouts.timeline import arrange
 from whenabouts.typical import commonsense
 
@@ -26,7 +26,6 @@ _NOT_ENGLISH = Notice(
     kind="not_english",
     message="The text does not seem to be English. Only English is supported, so the result is unreliable.",
 )
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Pipeline:
@@ -149,10 +148,7 @@ def _parsed(text: object) -> Text:
     if not isinstance(text, str):
         raise InputError(f"The text must be a string, not {type(text).__name__}.")
     limits.check_length(text)
-    if broken := _SURROGATE.search(text):
-        raise InputError(
-            f"The text has half of a surrogate pair at offset {broken.start()}: it was decoded wrongly."
-        )
+    refuse_surrogates(text, "The text")
     return Text(text)
 
 

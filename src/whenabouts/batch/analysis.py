@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from whenabouts.batch.dates import read_date
 from whenabouts.batch.jsonl import read_jsonl
-from whenabouts.batch.lines import Line
 from whenabouts.batch.records import Keys, Record
+from whenabouts.documents.decoding import Line
 from whenabouts.errors import InputError, ModelError, WhenaboutsError
 from whenabouts.files import sha256
 from whenabouts.questions.answering import checked_questions

@@ -5,8 +5,8 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any, NoReturn
 
-from whenabouts.batch.lines import Line
 from whenabouts.batch.records import Keys, Record, listed
+from whenabouts.documents.decoding import Line
 from whenabouts.errors import InputError
 
 #: Python can parse deeper values than it can send to a worker or write out again.

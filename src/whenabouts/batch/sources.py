@@ -12,10 +12,9 @@ from typing import Any, BinaryIO
 import xxhash
 
 from whenabouts.batch.jsonl import read_jsonl, refuse_array
-from whenabouts.batch.lines import read_lines
 from whenabouts.batch.records import Keys, Record
 from whenabouts.batch.tables import read_csv
-from whenabouts.documents.decoding import open_file
+from whenabouts.documents.decoding import open_file, stream_lines
 from whenabouts.documents.reading import read_document
 from whenabouts.errors import InputError, unknown
 
@@ -56,9 +55,9 @@ class Source:
 
                 yield from read_parquet(stream, self.keys, self.name)
             elif kind == "csv":
-                yield from read_csv(read_lines(stream, self.name), self.keys, self.name)
+                yield from read_csv(stream_lines(stream, self.name), self.keys, self.name)
             else:
-                lines = refuse_array(read_lines(stream, self.name), self.name)
+                lines = refuse_array(stream_lines(stream, self.name), self.name)
                 yield from read_jsonl(lines, self.keys, self.name)
 
     def count(self) -> int | None:

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
-from whenabouts.batch.lines import Line
 from whenabouts.batch.records import Keys, Record, fold, listed
+from whenabouts.documents.decoding import Line
 from whenabouts.errors import InputError
 
 #: How far down the header may be.

@@ -1,16 +1,15 @@
-"""Bytes to text."""
+"""Bytes to text: a whole file, or a line at a time."""
 
 import codecs
 import gzip
 import io
-import re
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, NamedTuple, cast
 
 from whenabouts.errors import InputError
+from whenabouts.text.surrogates import SURROGATE
 
 _GZIP = b"\x1f\x8b"
 _MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -22,8 +21,23 @@ _OTHER_FORMATS = {
     b"{\\rtf": f"in Rich Text Format. {_AS_TEXT}",
     _GZIP: "a binary file, compressed with gzip. Unpack it first.",
 }
-# No text has these, while logs do have bells, backspaces and escapes.
-_CONTROLS = re.compile("[\0-\x06\x10-\x19]")
+_NOT_LINES = {
+    (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): "is a workbook, a document or an archive. Save it as CSV or text",
+    (b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"): "is compressed, but not with gzip. Unpack it first",
+    (b"PAR1",): "is Parquet, which can be read only from a plain file. Pass that file",
+}
+# English text comes in these; left to choose among all code pages, a detector misreads short files.
+# Without a NUL, a short text must not pass for UTF-16, and however many symbols it has, it is text.
+_WITH_NULS: dict[str, Any] = {"cp_isolation": ["utf_16", "utf_16_le", "utf_16_be"]}
+_WITHOUT_NULS: dict[str, Any] = {"cp_isolation": ["utf_8", "utf_16", "cp1252"], "threshold": 100}
+
+
+class Line(NamedTuple):
+    """A line with its line end. If it has an `error`, `text` is as much as could be made out."""
+
+    number: int
+    text: str
+    error: str | None = None
 
 
 def refuse_known_formats(data: bytes, name: str) -> None:
@@ -36,20 +50,22 @@ def refuse_known_formats(data: bytes, name: str) -> None:
 def decode(data: bytes, name: str) -> str:
     """The text of a file in UTF-8, UTF-16 or Windows-1252, with its line ends untouched."""
     refuse_known_formats(data, name)
-    for encoding in _encodings(data):
-        if encoding == "cp1252":
-            _refuse_damaged_utf8(data, name)
-        with suppress(UnicodeDecodeError):
-            text = data.decode(encoding)
-            # Almost any bytes decode in the other encodings, so there the result has to look like text.
-            if "\0" not in text and (encoding == "utf-8-sig" or _is_legible(text)):
-                return text
-    if 0 < data.count(0) <= len(data) // 100 and _is_legible(
-        data[:10_000].replace(b"\0", b"").decode("latin-1")
-    ):
-        line = data.count(b"\n", 0, data.index(0)) + 1
-        raise InputError(f"{name} has a NUL byte on line {line}, as only a binary file should. Remove it.")
-    raise InputError(f"{name} is a binary file, or text in an unknown encoding. Save it as UTF-8 text.")
+    from charset_normalizer import from_bytes  # Slow to import, and `--help` has no use for it.
+
+    matches = from_bytes(data, preemptive_behaviour=False, **(_WITH_NULS if 0 in data else _WITHOUT_NULS))
+    # The matches come best first, but nearly any bytes are valid Windows-1252, so it goes last.
+    match = min(matches, key=lambda each: each.could_be_from_charset == ["cp1252"], default=None)
+    if match is None or "\0" in (text := str(match)):
+        if 0 in data:
+            line = data.count(b"\n", 0, data.index(0)) + 1
+            raise InputError(
+                f"{name} has a NUL byte on line {line}, as only a binary file should. {_AS_TEXT}"
+            )
+        _refuse_damaged_utf8(data, name)
+        raise InputError(f"{name} is a binary file, or text in an unknown encoding. Save it as UTF-8 text.")
+    if match.could_be_from_charset == ["cp1252"]:
+        _refuse_damaged_utf8(data, name)
+    return text
 
 
 def _refuse_damaged_utf8(data: bytes, name: str) -> None:
@@ -59,23 +75,6 @@ def _refuse_damaged_utf8(data: bytes, name: str) -> None:
     if 0 < bad < len(text) - len(text.encode("ascii", "ignore")) - bad:
         line = text.count("\n", 0, text.index("\ufffd")) + 1
         raise InputError(f"{name} is UTF-8 but for damaged bytes, the first on line {line}. Mend them.")
-
-
-def _is_legible(text: str) -> bool:
-    sample = text[:10_000]
-    return len(_CONTROLS.findall(sample)) <= len(sample) // 100
-
-
-def _encodings(data: bytes) -> list[str]:
-    if data.startswith(_MARKS):
-        return ["utf-16"]
-    if b"\0" in data:
-        from charset_normalizer import from_bytes  # Slow to import, and seldom needed.
-
-        # English text comes in these; left to guess among all code pages, a detector misreads short files.
-        guess = from_bytes(data, cp_isolation=["utf_16_le", "utf_16_be"]).best()
-        return [guess.encoding] if guess else []
-    return ["utf-8-sig", "cp1252"]
 
 
 def open_file(path: Path) -> BinaryIO:
@@ -95,19 +94,45 @@ def read_text(path: Path | str) -> str:
 def read_lines(path: Path | str) -> Iterator[str]:
     """The lines of a file, which may be gzipped, one at a time and with their line ends."""
     with open_file(Path(path)) as file:
-        yield from stream_lines(file, str(path))
+        for line in stream_lines(file, str(path)):
+            if line.error:
+                raise InputError(f"{path}: {line.error}")
+            yield line.text
 
 
-def stream_lines(stream: BinaryIO, name: str) -> Iterator[str]:
-    """The lines of an open binary stream, which may be gzipped."""
-    source: io.BufferedReader | gzip.GzipFile = io.BufferedReader(cast(io.RawIOBase, stream))
+def stream_lines(stream: BinaryIO, name: str) -> Iterator[Line]:
+    """The lines of a stream, which may be gzipped. LF, CRLF and CR each end one.
+
+    One that cannot be decoded spoils only itself, so that a batch can go on with the next record.
+    """
+    source: io.BufferedReader | gzip.GzipFile = (
+        stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(cast(io.RawIOBase, stream))
+    )
     try:
         if source.peek(2).startswith(_GZIP):
             source = gzip.GzipFile(fileobj=source)
-        if source.peek(2).startswith(_MARKS):
-            yield from io.TextIOWrapper(source, encoding="utf-16", newline="\n")
-        else:
-            for number, line in enumerate(source, 1):
-                yield decode(line, f"{name} (line {number})")
+        head = source.peek(8)
+        for signatures, remedy in _NOT_LINES.items():
+            if head.startswith(signatures):
+                raise InputError(f"{name} {remedy}.")
+        refuse_known_formats(head, name)
+        wide = head.startswith(_MARKS)
+        encoding, errors = ("utf-16", "surrogatepass") if wide else ("utf-8", "surrogateescape")
+        with io.TextIOWrapper(source, encoding=encoding, errors=errors, newline="") as lines:
+            for number, text in enumerate(lines, 1):
+                # Files that were joined end to end have a byte-order mark each.
+                line = Line(number, text.removeprefix("\ufeff"))
+                yield line if wide or not SURROGATE.search(text) else _decode_again(line)
     except (EOFError, gzip.BadGzipFile, zlib.error, UnicodeError) as error:
         raise InputError(f"{name} is damaged or cut short: {error}.") from error
+
+
+def _decode_again(line: Line) -> Line:
+    data = line.text.encode(errors="surrogateescape")
+    if b"\0" not in data:  # With one, a damaged line could pass for UTF-16.
+        try:
+            return Line(line.number, decode(data, "The line"))
+        except InputError:
+            pass
+    problem = f"Line {line.number} has bytes that are neither UTF-8 nor Windows-1252. Save the file as UTF-8."
+    return Line(line.number, data.decode(errors="replace"), problem)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from whenabouts.documents.decoding import read_lines
 from whenabouts.errors import InputError
+from whenabouts.text.surrogates import SURROGATE
 
 #: Plain text with no blank line is cut at the first line end past this size, to keep memory flat.
 _PARAGRAPH_CHARACTERS = 100_000
@@ -42,7 +43,7 @@ def _json_records(path: Path) -> Iterator[Record]:
             raise InputError(f'{path}, line {number}: a record must be an object with a string "text".')
         name = number if record.get("id") is None else record["id"]
         # JSON can spell half a surrogate pair, which neither the parser nor UTF-8 accepts.
-        text = record["text"].encode(errors="replace").decode()
+        text = SURROGATE.sub("?", record["text"])
         yield Record(source, name if type(name) in (str, int) else json.dumps(name), text)
 
 

@@ -13,6 +13,7 @@ from whenabouts.questions.reader import Findings, QuestionReader
 from whenabouts.results.chains import ChainFinder
 from whenabouts.results.doc import Answer, Doc, Match
 from whenabouts.text.parsed import Text
+from whenabouts.text.surrogates import refuse_surrogates
 
 _NOT_TEMPORAL = (
     'This does not ask which events happen when. Ask, for instance, "What happened before X?", '
@@ -43,10 +44,7 @@ def checked_questions(questions: Iterable[str]) -> list[str]:
             )
         if not question.strip():
             raise InputError("A question is empty.")
-        if question.encode(errors="ignore").decode() != question:
-            raise InputError(
-                f"The question {question!a} has half of a surrogate pair: it was decoded wrongly."
-            )
+        refuse_surrogates(question, f"The question {question!a}")
     return checked
 
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictStr, model_validator
 
 from whenabouts import limits
 from whenabouts.results.schema import Count
+from whenabouts.text.surrogates import SURROGATE
 
 Question = Annotated[StrictStr, Field(min_length=1, max_length=limits.QUESTION_CHARACTERS)]
 
@@ -26,11 +27,11 @@ class _About(BaseModel):
     def _can_be_sent_back(self) -> Self:
         # Python's JSON parser lets through what no reply could hold.
         try:
-            json.dumps(dict(self), ensure_ascii=False, allow_nan=False).encode()
-        except UnicodeEncodeError:
-            raise ValueError("a string has half of a surrogate pair: it was cut or decoded wrongly") from None
+            body = json.dumps(dict(self), ensure_ascii=False, allow_nan=False)
         except ValueError:
             raise ValueError("NaN and Infinity are not JSON values") from None
+        if SURROGATE.search(body):
+            raise ValueError("a string has half of a surrogate pair: it was cut or decoded wrongly")
         return self
 
 
