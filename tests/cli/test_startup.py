@@ -25,7 +25,7 @@ TIMELINE = "import whenabouts.pipeline, whenabouts.documents.reading, whenabouts
         (HELP, {"numpy", "onnxruntime", "pydantic", "rich.console"}),
         (
             TIMELINE,
-            {"charset_normalizer", "huggingface_hub", "jinja2", "onnx", "rich.console", "snowballstemmer"},
+            {"charset_normalizer", "huggingface_hub", "jinja2", "onnx", "rich.console"},
         ),
     ],
     ids=["help", "timeline"],

@@ -24,6 +24,6 @@ def test_all_neighbours_share_a_window(lengths, budget):
 
 @given(LENGTHS, st.integers(1, 60))
 def test_packing_keeps_every_item_in_order_and_within_budget(lengths, budget):
-    runs = pack(lengths, budget)
+    runs = list(pack(range(len(lengths)), lengths.__getitem__, budget))
     assert [index for run in runs for index in run] == list(range(len(lengths)))
     assert all(len(run) == 1 or 0 < sum(lengths[i] for i in run) <= budget for run in runs)

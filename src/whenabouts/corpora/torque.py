@@ -13,6 +13,7 @@ from whenabouts.corpora.tempeval import platinum_names
 from whenabouts.documents.decoding import read_lines, read_text
 from whenabouts.errors import DataError
 from whenabouts.scales import STATUSES
+from whenabouts.text.roots import stem
 from whenabouts.text.spans import Span
 
 _WARMUPS = {
@@ -108,20 +109,16 @@ def _statuses(passage: Passage) -> Iterator[tuple[Span, frozenset[str]]]:
 
 def _directions(passage: Passage) -> Iterator[tuple[Span, Span, str]]:
     """The answers to "What happened before X?", where X names exactly one of the passage's events."""
-    stems = {event: _stem(passage.text[event[0] : event[1]]) for event in passage.events}
+    stems = {event: stem(passage.text[event[0] : event[1]]) for event in passage.events}
     for question in passage.questions:
         match = _ORDER_QUESTION.match(question.text.lower())
         if match and not _NOT_ABOUT_STARTS.search(match[2]):
-            asked = {_stem(word) for word in re.findall(r"[\w-]+", match[2]) if word not in _LIGHT_WORDS}
-            named = [event for event, stem in stems.items() if stem in asked]
+            asked = {stem(word) for word in re.findall(r"[\w-]+", match[2]) if word not in _LIGHT_WORDS}
+            named = [event for event, key in stems.items() if key in asked]
             if len(named) == 1:
                 yield from (
                     (event, named[0], match[1]) for event in sorted(question.answer - question.unsure)
                 )
-
-
-def _stem(word: str) -> str:
-    return re.sub(r"(?<=\w{3})(ing|ed|es|s|e)$", "", word.lower())
 
 
 def _document(passage_id: str) -> str:

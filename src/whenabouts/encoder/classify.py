@@ -53,9 +53,7 @@ def encode_answer(tokenizer: Tokenizer, context: str, question: str, answer: str
 
 def packed(runtime: Runtime, sequences: Iterable[Encoded]) -> Iterator[tuple[Feed, Encoded]]:
     """The trunk's output for a few sequences at a time, with those sequences joined end to end."""
-    waiting = list(sequences)
-    for run in pack([len(sequence.ids) for sequence in waiting], runtime.packed_tokens):
-        group = waiting[run.start : run.stop]
+    for group in pack(sequences, lambda sequence: len(sequence.ids), runtime.packed_tokens):
         tokens = np.cumsum([0, *(len(sequence.ids) for sequence in group)])
         spans = np.cumsum([0, *(len(sequence.rows) for sequence in group)])
         joined = Encoded(

@@ -75,8 +75,7 @@ class Runtime:
         hidden, length = stem.feed["hidden"], len(stem.feed["hidden"])
         own, memory = tower.session.remember(stem.feed, np.array([length - 1]) if ends_only else None)
         states = [own]
-        for run in pack([len(branch) for branch in branches], self.packed_tokens):
-            group = branches[run.start : run.stop]
+        for group in pack(branches, len, self.packed_tokens):
             sizes, widened = [len(branch.ids) for branch in group], [len(branch) for branch in group]
             read = self._trunk.run(
                 {

@@ -22,6 +22,7 @@ from whenabouts.mining.labels import guess
 from whenabouts.mining.quotas import Caps, MiningReport
 from whenabouts.mining.sources import Record, read_records, source_name
 from whenabouts.mining.tuples import MinedTuple
+from whenabouts.text.windows import pack
 
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
@@ -144,15 +145,8 @@ def _in_order(
 
 def read_chunks(paths: Iterable[Path]) -> Iterator[list[Record]]:
     """The records of the corpora, in lists that are each one job for a worker."""
-    chunk, size = [], 0
-    for record in chain.from_iterable(map(read_records, paths)):
-        chunk.append(record)
-        size += len(record.text) + 1
-        if size >= _CHUNK_CHARACTERS:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
+    records = chain.from_iterable(map(read_records, paths))
+    return pack(records, lambda record: len(record.text) + 1, _CHUNK_CHARACTERS)
 
 
 def _usable_cores() -> int:

@@ -1,7 +1,9 @@
-"""A key that the forms of a word share, so that "the explosion" finds "exploded"."""
+"""Keys that the forms of a word share, so that "the explosion" finds "exploded"."""
 
 from functools import cache, lru_cache
 from importlib.resources import files
+
+from Stemmer import Stemmer
 
 # Derived nouns change a stem's ending: "explos" and "explod".
 _LETTERS = 5
@@ -15,9 +17,13 @@ def _irregular() -> dict[str, str]:
 
 
 @lru_cache(maxsize=16_384)
-def root(word: str) -> str:
-    import snowballstemmer  # It loads every language, which a text without questions should not wait for.
-
+def stem(word: str) -> str:
+    """The Snowball stem, which an irregular verb's forms share too."""
     word = word.lower()
     # A stemmer keeps state, so threads cannot share one.
-    return str(snowballstemmer.stemmer("english").stemWord(_irregular().get(word, word)))[:_LETTERS]
+    return str(Stemmer("english").stemWord(_irregular().get(word, word)))
+
+
+def root(word: str) -> str:
+    """A looser key than the stem, for the words of a question."""
+    return stem(word)[:_LETTERS]

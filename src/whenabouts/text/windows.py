@@ -1,6 +1,9 @@
 """Cutting a text into the windows that the encoder reads."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+_Item = TypeVar("_Item")
 
 
 def cut_windows(lengths: Sequence[int], budget: int) -> list[range]:
@@ -21,15 +24,15 @@ def cut_windows(lengths: Sequence[int], budget: int) -> list[range]:
     return windows
 
 
-def pack(lengths: Sequence[int], budget: int) -> list[range]:
-    """Group items, in order, into runs whose lengths sum to `budget` at most; a longer item stands alone."""
-    runs = []
-    first = size = 0
-    for index, length in enumerate(lengths):
-        if size + length > budget and index > first:
-            runs.append(range(first, index))
-            first, size = index, 0
-        size += length
-    if lengths:
-        runs.append(range(first, len(lengths)))
-    return runs
+def pack(items: Iterable[_Item], size: Callable[[_Item], int], budget: int) -> Iterator[list[_Item]]:
+    """Group items, in order, into runs whose sizes sum to `budget` at most; a larger item stands alone."""
+    run: list[_Item] = []
+    total = 0
+    for item in items:
+        total += (own := size(item))
+        if run and total > budget:
+            yield run
+            run, total = [], own
+        run.append(item)
+    if run:
+        yield run

@@ -5,8 +5,9 @@ import itertools
 import re
 from collections.abc import Mapping, Sequence
 
-from whenabouts.results.doc import Doc, Event
+from whenabouts.results.doc import Doc
 from whenabouts.scales import UNIT_SECONDS
+from whenabouts.text.roots import stem
 
 #: Two dates in order, both at least this long before the main line, are a history told forwards.
 HISTORY = UNIT_SECONDS["year"]
@@ -22,7 +23,6 @@ _REPORTING = re.compile(
 )
 _DEFINITE = re.compile(r"(?:\b(?:the|that|this|these|those|his|her|its|their|our)|\w['’]s)\s+\Z", re.I)
 _DETERMINER_REACH = 12
-_ENDING = re.compile(r"(?<=\w{3})(?:ions?|ings?|e[ds]?|s)$")
 
 
 class Storyline:
@@ -82,16 +82,12 @@ def echoes(doc: Doc) -> dict[int, int]:
     last: dict[str, int] = {}
     for node, event in enumerate(doc.events):
         if event.start >= headline:
-            stem = _stem(event)
+            key = stem(event.text)
             is_definite = _DEFINITE.search(doc.text, max(0, event.start - _DETERMINER_REACH), event.start)
-            if stem in last and is_definite and not event.times:
-                found[node] = last[stem]
+            if key in last and is_definite and not event.times:
+                found[node] = last[key]
             else:
-                last[stem] = node
-                first.setdefault(stem, node)
-    heads = ((node, _stem(event)) for node, event in enumerate(doc.events) if event.start < headline)
-    return found | {node: first.get(stem, node) for node, stem in heads}
-
-
-def _stem(event: Event) -> str:
-    return _ENDING.sub("", event.text.lower())
+                last[key] = node
+                first.setdefault(key, node)
+    heads = ((node, stem(event.text)) for node, event in enumerate(doc.events) if event.start < headline)
+    return found | {node: first.get(key, node) for node, key in heads}

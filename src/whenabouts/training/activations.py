@@ -54,9 +54,9 @@ class Activations:
         ]
         progress = Progress("trunk", sum(map(_size, missing)), "tokens")
         network.eval()
-        for shard in _runs(missing, _SHARD_TOKENS):
+        for shard in pack(missing, _size, _SHARD_TOKENS):
             tensors: dict[str, torch.Tensor] = {}
-            for batch in _runs(shard, _BATCH_TOKENS):
+            for batch in pack(shard, _size, _BATCH_TOKENS):
                 with torch.no_grad():
                     states = network.trunk(batch).half().cpu().split(list(map(_size, batch)))
                 tensors |= {
@@ -81,7 +81,3 @@ def _key(example: Example) -> str:
 
 def _size(example: Example) -> int:
     return sum(map(len, example.parts))
-
-
-def _runs(examples: Sequence[Example], budget: int) -> list[Sequence[Example]]:
-    return [examples[run.start : run.stop] for run in pack(list(map(_size, examples)), budget)]

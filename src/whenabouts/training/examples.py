@@ -83,7 +83,7 @@ class Pool:
 
 def batches(examples: Sequence[Example], budget: int) -> list[Sequence[Example]]:
     """Consecutive examples, `budget` tokens at a time."""
-    return [examples[run.start : run.stop] for run in pack(list(map(len, examples)), budget)]
+    return list(pack(examples, len, budget))
 
 
 def epoch_batches(pools: Sequence[Pool], budget: int, seed: int, epoch: int) -> list[Sequence[Example]]:
