@@ -1,17 +1,12 @@
 """Running the miner over corpora: in parallel, within caps, and with one result for any number of workers."""
 
 import json
-import multiprocessing
-import os
-import signal
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import nullcontext
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeVar
 
 from xxhash import xxh3_64_intdigest
 
@@ -23,11 +18,7 @@ from whenabouts.mining.quotas import Caps, MiningReport
 from whenabouts.mining.sources import Record, read_records, source_name
 from whenabouts.mining.tuples import MinedTuple
 from whenabouts.text.windows import pack
-
-_Job = TypeVar("_Job")
-_Result = TypeVar("_Result")
-#: Starts `function(job)`, and returns the call that waits for its result.
-_Submit = Callable[[Callable[[Any], Any], Any], Callable[[], Any]]
+from whenabouts.workers import Submit, in_order, pool, run_here, usable_cores
 
 _CHUNK_CHARACTERS = 100_000
 _BATCH_SENTENCES = 64
@@ -78,12 +69,12 @@ class Ledger:
         self,
         sifted: Iterable[Sifted],
         parser: Callable[[list[Candidate]], list[list[Found | None]]],
-        submit: _Submit = partial,
+        submit: Submit = run_here,
     ) -> Iterator[list[str]]:
         """For each batch that `parser` is given, the lines of the tuples that are kept."""
         admitted = self.admit(sifted)
         batches = iter(lambda: list(islice(admitted, _BATCH_SENTENCES)), [])
-        for batch, results in _in_order(submit, parser, batches):
+        for batch, results in in_order(submit, parser, batches, _WINDOW):
             kept = chain.from_iterable(map(self.settle, batch, results))
             yield [json.dumps(mined.to_dict()) + "\n" for mined in kept]
 
@@ -113,44 +104,10 @@ class Ledger:
         return ""
 
 
-def _start_worker() -> None:
-    # Each worker is one core, and an interrupt is the parent's to handle.
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-
-@contextmanager
-def _pool(workers: int) -> Iterator[_Submit]:
-    if workers == 1:
-        yield partial
-        return
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
-    try:
-        yield lambda function, job: pool.submit(function, job).result
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _in_order(
-    submit: _Submit, function: Callable[[_Job], _Result], jobs: Iterable[_Job]
-) -> Iterator[tuple[_Job, _Result]]:
-    running: deque[tuple[_Job, Callable[[], _Result]]] = deque()
-    for job in jobs:
-        running.append((job, submit(function, job)))
-        if len(running) == _WINDOW:
-            oldest, wait = running.popleft()
-            yield oldest, wait()
-    yield from ((job, wait()) for job, wait in running)
-
-
 def read_chunks(paths: Iterable[Path]) -> Iterator[list[Record]]:
     """The records of the corpora, in lists that are each one job for a worker."""
     records = chain.from_iterable(map(read_records, paths))
     return pack(records, lambda record: len(record.text) + 1, _CHUNK_CHARACTERS)
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def mine(
@@ -170,7 +127,7 @@ def mine(
     every core) changes only the speed. `progress` is called with the counts so far.
     """
     output, caps, verb_caps = Path(output), caps or Caps(), verb_caps or Caps()
-    workers = _usable_cores() if workers is None else workers
+    workers = usable_cores() if workers is None else workers
     if output.is_dir() or output.suffix == ".gz":
         raise InputError(f"Cannot write tuples to {output}: name a plain file, such as tuples.jsonl.")
     paths = checked_corpora(corpora, output, (caps, verb_caps), max_words=max_words, workers=workers)
@@ -179,9 +136,9 @@ def mine(
     with (
         atomic_file(output) as partial_file,
         partial_file.open("w", encoding="utf-8", newline="\n") as file,
-        _pool(workers) as submit,
+        nullcontext(run_here) if workers == 1 else pool(workers, threads=1) as submit,
     ):
-        sifted = _in_order(submit, partial(sift, max_words=max_words), read_chunks(paths))
+        sifted = in_order(submit, partial(sift, max_words=max_words), read_chunks(paths), _WINDOW)
         for lines in ledger.select((result for _, result in sifted), parse, submit):
             file.writelines(lines)
             if progress:
