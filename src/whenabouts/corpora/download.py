@@ -1,14 +1,15 @@
 """Bringing the public data sets from their sources: download, verify, then rename."""
 
+import io
 import json
 import logging
-import urllib.request
 from collections.abc import Iterable
 from dataclasses import dataclass
-from http.client import HTTPException
 from pathlib import Path
-from urllib.error import HTTPError, URLError
+from typing import Any
 
+import pooch
+import requests
 from tqdm import tqdm
 
 from whenabouts.corpora.catalogue import DataSet, RemoteFile, choose
@@ -20,7 +21,6 @@ from whenabouts.files import atomic_file, sha256
 HOST = "https://raw.githubusercontent.com"
 MAX_FILE_BYTES = 500_000_000
 _SILENCE_SECONDS = 60
-_CHUNK = 1 << 16
 _RESUME = "Run the command again: it skips the files that it has."
 _log = logging.getLogger(__name__)
 
@@ -97,32 +97,27 @@ def _download_set(one: DataSet, data: Path, host: str, accept_different: bool) -
     return result
 
 
+class _Capped(io.FileIO):
+    """A file that an endless answer cannot grow until the disk is full."""
+
+    def write(self, chunk: Any) -> int:
+        if self.tell() + len(chunk) > MAX_FILE_BYTES:
+            raise DataError(f"An answer is over {MAX_FILE_BYTES:,} bytes, which no file of the sets is.")
+        return super().write(chunk)
+
+
 def _fetch(url: str, target: Path) -> None:
-    with target.open("wb") as file:
-        for chunk in _chunks(url):
-            file.write(chunk)
-
-
-def _chunks(url: str) -> Iterable[bytes]:
-    """The body at `url`. It is a generator so that a full disk is not taken for a fault of the network."""
     try:
-        with urllib.request.urlopen(url, timeout=_SILENCE_SECONDS) as response:
-            received = 0
-            while chunk := response.read(_CHUNK):
-                received += len(chunk)
-                if received > MAX_FILE_BYTES:
-                    raise DataError(f"{url} is over {MAX_FILE_BYTES:,} bytes, which no file of the sets is.")
-                yield chunk
-            # What is left of the Content-Length. Reading in pieces does not complain of it.
-            if response.length:
-                raise DataError(f"{url} was cut short after {received:,} bytes. {_RESUME}")
-    except HTTPError as error:
-        error.close()
-        advice = "The source may have moved: docs/data.md lists it." if error.code == 404 else _RESUME
-        raise DataError(f"{url} answered {error.code} {error.reason}. {advice}") from error
-    except (OSError, HTTPException, ValueError) as error:
-        reason = str(error.reason if isinstance(error, URLError) else error) or type(error).__name__
-        raise _UnreachableError(f"Cannot download {url}: {reason}. Check the network. {_RESUME}") from error
+        with io.BufferedWriter(_Capped(target, "w")) as file:
+            pooch.HTTPDownloader(timeout=_SILENCE_SECONDS, chunk_size=1 << 16)(url, file, None)
+    except requests.HTTPError as error:
+        code, reason = error.response.status_code, error.response.reason
+        advice = "The source may have moved: docs/data.md lists it." if code == 404 else _RESUME
+        raise DataError(f"{url} answered {code} {reason}. {advice}") from error
+    except requests.exceptions.ChunkedEncodingError as error:
+        raise DataError(f"{url} was cut short. {_RESUME}") from error
+    except requests.RequestException as error:
+        raise _UnreachableError(f"Cannot download {url}: {error}. Check the network. {_RESUME}") from error
 
 
 def _verify(path: Path, file: RemoteFile, url: str, accept_different: bool) -> None:
