@@ -43,7 +43,7 @@ def in_order(
     *,
     eager: bool = False,
 ) -> Iterator[tuple[_Job, _Result]]:
-    """Each job with its result, once `ahead` jobs have been drawn from it on, or if `eager`, once it is done."""
+    """Each job with its result. `ahead` jobs are kept under way; `eager` gives a result once it is done."""
     running: deque[tuple[_Job, Future[_Result]]] = deque()
     for job in jobs:
         running.append((job, submit(function, job)))
@@ -61,7 +61,7 @@ def pool(
     prepare: Callable[[], object] = object,
     where: Callable[[Any], str] = lambda job: "at its work",
 ) -> Iterator[Submit]:
-    """Start processes that use `threads` cores each, and call `prepare` in each. `where` names a fatal job."""
+    """Start processes of `threads` cores, and call `prepare` in each. `where` names a job that kills one."""
     crew: list[_Worker] = []
     idle: SimpleQueue[_Worker] = SimpleQueue()
     waiters = ThreadPoolExecutor(workers)
@@ -138,11 +138,13 @@ class _Worker:
 def _serve(pipe: Connection, prepare: Callable[[], object]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with suppress(EOFError, ConnectionError):  # The parent has gone.
-        try:
-            prepare()
-            pipe.send(None)
-            while True:
-                function, job = pipe.recv()
-                pipe.send(function(job))
-        except (WhenaboutsError, OSError) as error:
-            pipe.send(error)
+        pipe.send(_outcome(prepare))
+        while True:
+            pipe.send(_outcome(*pipe.recv()))
+
+
+def _outcome(function: Callable[..., object], *arguments: object) -> object:
+    try:
+        return function(*arguments)
+    except (WhenaboutsError, OSError) as error:
+        return error
