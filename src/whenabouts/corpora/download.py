@@ -111,6 +111,7 @@ def _fetch(url: str, target: Path) -> None:
         with io.BufferedWriter(_Capped(target, "w")) as file:
             pooch.HTTPDownloader(timeout=_SILENCE_SECONDS, chunk_size=1 << 16)(url, file, None)
     except requests.HTTPError as error:
+        assert error.response is not None
         code, reason = error.response.status_code, error.response.reason
         advice = "The source may have moved: docs/data.md lists it." if code == 404 else _RESUME
         raise DataError(f"{url} answered {code} {reason}. {advice}") from error
