@@ -10,8 +10,8 @@ import typer
 
 from whenabouts import view
 from whenabouts.cli import options
-from whenabouts.errors import InputError
 from whenabouts.files import write_text
+from whenabouts.outputs import check_output
 from whenabouts.results.doc import Doc
 from whenabouts.view.terminal import printable
 
@@ -47,8 +47,7 @@ def timeline(
     # Whatever can be wrong with the request shows before the model is loaded.
     parse_reference(date)
     source = None if file in (None, "-") else Path(str(file))
-    if output != "-":
-        _check_output(Path(output), source)
+    check_output(output, [file, rules])
     content = text if text is not None else options.read_input(str(file))
     doc = load(model, rules=rules, typical=typical, day_first=day_first, device=device)(content, date=date)
 
@@ -63,13 +62,6 @@ def timeline(
     if chosen not in view.SHOWS_WARNINGS:
         for notice in doc.warnings:
             print(f"Warning: {printable(notice.message)}", file=sys.stderr)
-
-
-def _check_output(output: Path, source: Path | None) -> None:
-    if output.is_dir():
-        raise InputError(f"{output} is a folder: name a file to write.")
-    if source and source.is_file() and output.exists() and output.samefile(source):
-        raise InputError(f"{output} is the input, and writing would destroy it. Choose another output.")
 
 
 def _show(doc: Doc, format: str, title: str | None) -> None:
