@@ -25,6 +25,9 @@ _FROM_WRITING = words(
     "will shall won't is are am it's we're i'm expects plans intends expires begins starts opens meets "
     "arrives leaves resumes takes matures please let's"
 )
+_PRESENT_WORDS = words(
+    "is are has have stands stand remains remain houses serves survives survive lies still"
+)
 _PAST_WORDS = words(
     "was were had did said told took made came went began left met won lost fell rose held gave got saw "
     "found sent shot broke struck spoke wrote ran became brought bought sold paid led flew drove threw sank "
@@ -41,6 +44,13 @@ _PUT_OFF = re.compile(
 )
 
 
+#: Where no verb has a tense, these make an arrangement: "can we meet on Friday?", "see you Friday".
+_ARRANGES = re.compile(
+    r"\b(?:(?:can|could|should) (?:we|you|i)|(?:we|you|i) (?:can|should|must|need|want)|wanna|gonna|see you"
+    r"|c u|cya|i'm|i am|we're|we are|are you|how about|what about|remind|book|schedule|free)\b"
+    r"|\b(?:by|(?:is|are) (?:on|at)) \Z",
+    re.IGNORECASE,
+)
 _AHEAD_OF = re.compile(r"\b(?:ahead of|(?:prepar\w*|ready) for|in advance of|will \w+(?: \w+)?)\s+\Z")
 _CLAUSE_END = re.compile(r"[;:]\s|\b(?:when|but|until|before|after|so)\b|, and\b")
 _HAD = re.compile(r"\bhad(?:n['’]t)?(?:\s+(?:not|never|just|already|only|first|last|\w+ly))*\s+([a-z]+)")
@@ -98,6 +108,19 @@ def is_past_perfect(text: str, mention: Mention) -> bool:
     return not any(_tense_of(later, index) for index in range(len(later)))
 
 
+def is_present(text: str, mention: Mention) -> bool:
+    """Whether the verb nearest to a mention is in the present tense, as where "today" means "nowadays"."""
+    lead, tail = _around(text, mention, 0, len(text))
+    before, after = _WORD.findall(lead)[-8:], _WORD.findall(tail)[:8]
+    for clause, indices in ((before, reversed(range(len(before)))), (after, range(len(after)))):
+        for index in indices:
+            if clause[index].lower() in _PRESENT_WORDS:
+                return True
+            if _tense_of(clause, index):
+                return False
+    return False
+
+
 def looks_ahead_from_writing(text: str, mention: Mention) -> bool:
     """Whether a time to come is the writer's ("will open") and not a story's ("would open", "was due")."""
     lead = _SENTENCE_END.split(text[max(0, mention.start - _REACH) : mention.start + 1])[-1][:-1]
@@ -134,7 +157,8 @@ def tense(text: str, mention: Mention, status: str | None) -> int:
         if found := _tense_of(before, index):
             return found
     after = _WORD.findall(_SENTENCE_END.split(text[mention.end : mention.end + _REACH], maxsplit=1)[0])
-    return next((found for index in range(len(after)) if (found := _tense_of(after, index))), UNSURE)
+    found = next((found for index in range(len(after)) if (found := _tense_of(after, index))), UNSURE)
+    return found or (FUTURE if _ARRANGES.search(lead[-90:]) else UNSURE)
 
 
 def _tense_of(sentence: list[str], index: int) -> int:

@@ -211,6 +211,8 @@ def _from_a_day(text: str, left: Mention, link: str, right: Mention) -> Point | 
         isinstance(point.day, Shift) or (isinstance(point.day, Named) and not point.day.month)
     ):
         return None  # "Six months from 1 May" is as likely to be a term.
+    if link == "from" and isinstance(point.day, Named) and point.day == Named(weekday=point.day.weekday):
+        point = replace(point, day=replace(point.day, direction=1))
     unit = {"D": "day", "W": "week", "M": "month", "Y": "year"}[length[2]]
     return replace(point, plus=Shift(unit, int(length[1]) * (-1 if link == "before" else 1)))
 
@@ -218,7 +220,13 @@ def _from_a_day(text: str, left: Mention, link: str, right: Mention) -> Point | 
 def _recurrence(left: Fixed, link: str, right: Point) -> Fixed | None:
     """Join a recurring day and a clock time: every Monday at 9 a.m."""
     day, _, part = ("XXXX-XX-XX" if left.value == "P1D" else left.value).partition("T")
-    if left.type != "SET" or link != "at" or right.day or not right.clock or right.clock.hour is None:
+    if (
+        left.type != "SET"
+        or link not in ("at", "", "@")
+        or right.day
+        or not right.clock
+        or right.clock.hour is None
+    ):
         return None
     if not re.fullmatch("XXXX-(XX-XX|WXX-[1-7])", day) or ":" in part:
         return None
@@ -259,6 +267,8 @@ def _one_clock(left: Clock, right: Clock) -> Clock | None:
 
 def _one_day(left: Day, link: str, right: Day) -> Day | None:
     if isinstance(left, Shift):
+        if right == Shift("day") and left.unit == "week" and not (link or left.from_story or left.vague):
+            return Shift("day", 7 * left.amount)  # "A week ago today".
         near_day = left.unit == "day" and not left.from_story
         if near_day and link in ("", ",") and isinstance(right, Named) and right.month and right.day:
             return right

@@ -86,7 +86,7 @@ CLASSES: Mapping[str, Collection[str]] = {
     ),
     "filler": words(
         "more full whole additional extra further straight consecutive successive long short business "
-        "working trading calendar solid entire clear"
+        "working trading calendar solid entire clear brief hard busy happy bloody sleepless"
     ),
 }
 

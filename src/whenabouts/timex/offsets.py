@@ -11,7 +11,7 @@ _LONGEST_NAME = 6
 _LINK = re.compile(
     r"'? (?:(?:immediately|just|shortly) )?(?:(?P<back>before|prior to|preceding|ahead of|in advance of)"
     r"|(?P<on>after|following|into|subsequent to|status post|s/p)|(?P<of>of|from)) (?=[\w\"])"
-    r"|[ -](?:(?P<pre>pre)|post)[ -]?(?=[a-z]{2})",
+    r"|[ -](?:(?P<pre>pre)|post)(?:[ -](?=[a-z]{2})|(?=op|surg|partum|proced|transpl|treat|vacc|natal))",
     re.IGNORECASE,
 )
 _WORD = re.compile(r" ?([\w\"][\w'\"/-]*(?:(?<=\b[A-Z][rst])\.|(?<=\b[A-Z])\.)?)")

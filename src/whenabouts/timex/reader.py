@@ -14,7 +14,7 @@ from whenabouts.timex.numerics import DateOrder
 from whenabouts.timex.placing import place, recurs_yearly
 from whenabouts.timex.reference import BlockDate, Reference
 from whenabouts.timex.rules.clocks import in_part
-from whenabouts.timex.settings import ASIDE, FLASHBACK, MAIN, QUOTATION, read_settings
+from whenabouts.timex.settings import ASIDE, FLASHBACK, MAIN, PLAN, QUOTATION, read_settings
 from whenabouts.timex.story import (
     Anchor,
     Placed,
@@ -37,6 +37,8 @@ _WRITING_IN_NEWS, _WRITING_IN_A_STORY = 1.2, 0.03
 _FADING_IN_NEWS = 0.7
 #: How many of the following mentions may say which year is being told.
 _LOOK_AHEAD = 10
+#: A mention this many characters into its sentence, as after "On", still opens it.
+_OPENING = 8
 _UNKNOWN = Placed(Moment(known=NOTHING))
 
 
@@ -63,10 +65,11 @@ class Reader:
             name: Placed(Moment.of(date), name or "date", from_writing=True) for name, date in dates.items()
         }
         days_by_block = defaultdict(list)
-        for name, day in zip(self.blocks, self.days, strict=True):
-            days_by_block[name].append(day)
+        for index, name in enumerate(self.blocks):
+            if not self._fits_a_story(index):
+                days_by_block[name].append(self.days[index])
         self._narrative = {
-            name: not dates[name] or is_narrative(days) for name, days in days_by_block.items()
+            name: not date or is_narrative(days_by_block[name]) for name, date in dates.items()
         }
         #: A date that stands alone on the first line. Weekdays lie around it, not only after it.
         self._dateline: Placed | None = None
@@ -112,10 +115,29 @@ class Reader:
         seconds = duration_seconds(offset.value.lstrip("-"))
         last = self._reached(index)
         opens = index == 0 or not self._same_sentence(index - 1, index)
+        if last and last.moment.clock and not self._opens_sentence(index):
+            return  # A run of clock times goes on.
         if last and opens and seconds and seconds >= DAY and self._is_narrative(index):
             lost = roughly_after(last.moment, "week" if seconds < 60 * DAY else "year").as_grain("day")
             placed = Placed(lost, f"t{index + 1}", inferred=True)
             self.story.add(Anchor(index, placed, self.settings[index], self.blocks[index], standing=0.3))
+
+    def _fits_a_story(self, index: int) -> bool:
+        """Whether a word such as "today" is no sign of news: "is a museum today", "next year it fell"."""
+        day = self.days[index]
+        if not speaks_from_now(day):
+            return False
+        if self.settings[index].thread == QUOTATION:
+            return True
+        step = day.amount if isinstance(day, Shift) else day.direction if isinstance(day, Named) else None
+        if day == Shift("day"):
+            return cues.is_present(self.text, self.mentions[index])
+        is_yearly = isinstance(day, Named) or (isinstance(day, Shift) and day.unit == "year")
+        return bool(step and step > 0) and is_yearly and self._tense(index) == PAST
+
+    def _opens_sentence(self, index: int) -> bool:
+        start = self.mentions[index].start
+        return start < _OPENING or cues.ends_sentence(self.text, start - _OPENING, start)
 
     def _writing(self, index: int) -> Placed:
         return self._writings[self.blocks[index]]
@@ -153,6 +175,9 @@ class Reader:
     def _tense(self, index: int) -> int:
         return cues.tense(self.text, self.mentions[index], self.statuses[index])
 
+    def _looks_ahead(self, index: int) -> bool:
+        return self._tense(index) == FUTURE and cues.looks_ahead_from_writing(self.text, self.mentions[index])
+
     def _day(self, index: int, day: Day) -> Placed:
         if isinstance(day, Shift):
             return self._shifted(index, day)
@@ -181,8 +206,7 @@ class Reader:
             return self._writing(index)
         if isinstance(day, Shift) and day.definite:
             tells = self._is_narrative(index) or self._is_far(index, last)
-            is_past = tells and not cues.looks_ahead_from_writing(self.text, self.mentions[index])
-            return last.placed if is_past else self._writing(index)
+            return last.placed if tells and not self._looks_ahead(index) else self._writing(index)
         if not self._is_narrative(index) or not self._is_far(index, last):
             return self._writing(index)
         if self.settings[index].thread == QUOTATION:
@@ -212,9 +236,13 @@ class Reader:
             anchor = last if fits and shift.amount >= 0 else anchor
         if anchor:
             return anchor.placed
-        # "A week later he left", with no date before it, is not a week after the writing.
-        is_told = shift.amount > 0 and shift.unit not in CLOCK_UNITS and self._tense(index) != FUTURE
-        return _UNKNOWN if is_told else self._writing(index)
+        # "A week later he left", with no date before it, is not a week after the writing. But news compares
+        # with "a year earlier", and a dated block is itself the story's day.
+        compares = shift.amount < 0 and shift.unit in ("year", "quarter", "month") and not shift.vague
+        in_block = self.blocks[index] and (shift.amount <= 0 or shift.unit in CLOCK_UNITS)
+        is_near = compares or in_block or shift.definite or self._looks_ahead(index)
+        writing = self._writing(index)
+        return writing.to(writing.moment, guessed=True) if is_near else _UNKNOWN
 
     def _named(self, index: int, named: Named) -> Placed:
         writing = self._writing(index)
@@ -265,12 +293,13 @@ class Reader:
         votes = []
         for anchor, weight in self.story.weighed(setting, self.blocks[index]):
             if not is_story:
-                weight *= _FADING_IN_NEWS ** (setting.sentence - anchor.setting.sentence)
+                weight *= _FADING_IN_NEWS ** max(0, setting.sentence - anchor.setting.sentence - 1)
                 weight *= 0.15 if anchor.moment.grain == "year" else 1
             if anchor.placed.from_writing and not is_story:
                 own += 2 * weight
             elif weight > 0.001:
                 votes.append(Vote(anchor.placed, weight, anchor.mod))
+        own = own if votes else max(own, _WRITING_IN_NEWS / 2)
         ahead = list(islice(self._stated_ahead(index), 2))
         for later, moment in ahead[:1]:
             if is_story and moment.grain in ("day", "month", "season"):
@@ -279,7 +308,7 @@ class Reader:
         if not votes:
             return None
         side = PAST if tense == PAST else UNSURE
-        if tense == FUTURE and cues.looks_ahead_from_writing(self.text, self.mentions[index]):
+        if tense == FUTURE and self._looks_ahead(index):
             side = FUTURE
         return choose_year(
             named, votes, leaning=self._leaning(index, tense),
@@ -314,7 +343,7 @@ class Reader:
             return None
         if now.known == ALL:
             is_digression = last.setting.thread not in (MAIN, self.settings[index].thread)
-            looks_ahead = tense == FUTURE and cues.looks_ahead_from_writing(self.text, self.mentions[index])
+            looks_ahead = self._looks_ahead(index)
             if (
                 looks_ahead
                 or "year" not in last.moment.known
@@ -361,7 +390,9 @@ class Reader:
         last = next(self.story.recent(self.blocks[index]), None)
         in_sentence = last and last.moment.is_day and self._same_sentence(last.index, index)
         if not (
-            last and in_sentence and last.setting.thread in (MAIN, FLASHBACK, self.settings[index].thread)
+            last
+            and in_sentence
+            and last.setting.thread in (MAIN, FLASHBACK, PLAN, self.settings[index].thread)
         ):
             last = self._clock_day(index)
             if ahead := self._day_ahead(index, has_day=bool(last and last.moment.is_day)):

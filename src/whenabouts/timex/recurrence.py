@@ -6,7 +6,7 @@ from whenabouts.timex.vocabulary import is_vague, parse_number
 
 _REPEATS = {"once": 1, "twice": 2, "thrice": 3}
 _DOSES = {"bid": 2, "tid": 3, "tds": 3, "qid": 4, "qds": 4}
-_COUNT = re.compile(r"(once|twice|thrice)\b|(.+?) (?:times|x)\b")
+_COUNT = re.compile(r"(once|twice|thrice)\b|(.+?)(?: times| ?x(?<![a-z]x))\b")
 _QUANTIFIER = re.compile(r"\b(?:every|each)\b")
 
 

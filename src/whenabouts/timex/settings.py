@@ -9,7 +9,7 @@ from whenabouts.timex import cues
 from whenabouts.timex.meanings import Mention, Named, Point
 
 #: The threads of a telling. Only the first moves the story on.
-MAIN, FLASHBACK, QUOTATION, ASIDE = "main", "flashback", "quotation", "aside"
+MAIN, FLASHBACK, PLAN, QUOTATION, ASIDE = "main", "flashback", "plan", "quotation", "aside"
 
 _REACH = 90
 _LONGEST_HEADING = 80
@@ -31,6 +31,11 @@ _FRONTED = re.compile(rf"(?:\A|[.!?] |\n)(?=[A-Z]){_ORIGIN}(?: \w+){{0,4}} (?:in
 _NAMING = re.compile(
     r"(?:\b(?:[Tt]he|[Aa]n?|[Ii]ts|[Hh]is|[Hh]er|[Tt]heir)|'s|(?:[0-9)]|\b(?:Act|Code|Law|War|Treaty)) of"
     r"|(?:Act|Code|Rules|Regulations|Order),|[\w,] [A-Z]\w+) \Z"
+)
+_MODIFIES = re.compile(r" (?!(?:and|or|to|the|a|in|on|at|when|he|she|it|they|was|were|had|of)\b)[a-z]")
+_PLANS = re.compile(
+    r"\b(?:would|will|plann(?:ed|ing)|plans?|scheduled|expected|predicted|due|(?:was|were) to|deadline"
+    r"|expir\w+)\b[^,.;]*\Z"
 )
 _INTRODUCED_BY = re.compile(r"\bby (?:the )?\Z", re.IGNORECASE)
 
@@ -98,11 +103,15 @@ def _thread(text: str, mention: Mention) -> str:
         and _NAMING.search(lead[-20:])
     ):
         return ASIDE
+    if lead.endswith((" the ", "The ")) and _MODIFIES.match(text, mention.end):
+        return ASIDE  # "Above the May 2007 high".
     # A participle or a relative clause that no comma closes goes on with the story: "a siege, which ended".
     digression = _DIGRESSION.search(lead)
     if digression and (not digression[0].startswith(",") or text.startswith(",", mention.end)):
         return ASIDE
     if text.startswith(",", mention.end) and _FRONTED.search(lead):
         return FLASHBACK
+    if _PLANS.search(lead[-60:]):
+        return PLAN
     # "By May they had left" tells where the story has got to.
     return FLASHBACK if cues.is_past_perfect(text, mention) and not _INTRODUCED_BY.search(lead[-8:]) else MAIN

@@ -8,14 +8,18 @@ from datetime import date
 from whenabouts.timex.meanings import Clock, Day, Mention, Named, Numeric, Point, Shift, is_one_day
 from whenabouts.timex.moments import BC_EPOCH, CLOCK_UNITS, Moment
 from whenabouts.timex.placing import days_to
-from whenabouts.timex.settings import ASIDE, FLASHBACK, MAIN, QUOTATION, Setting
+from whenabouts.timex.settings import ASIDE, FLASHBACK, MAIN, PLAN, QUOTATION, Setting
 
 #: How many times are remembered, which keeps resolving linear.
 _MEMORY = 16
 #: How far a digression sets the scene for the story around it, where the story's own times count 1.
-_DIGRESSIONS = {FLASHBACK: 0.06, QUOTATION: 0.03, ASIDE: 0.004}
+_DIGRESSIONS = {PLAN: 0.2, FLASHBACK: 0.06, QUOTATION: 0.03, ASIDE: 0.004}
 #: The share of their weight that earlier times lose to a later one.
 _DISPLACED = 0.75
+#: The least weight of the last heading that has a date.
+_HEADING = 0.2
+#: The standing of a bare year that lies eight years or more before the story, and of a smaller step back.
+_FAR_BACK, _BACK = 0.05, 0.4
 _ERAS = ("decade", "century")
 
 
@@ -80,10 +84,11 @@ class Story:
 
     def weighed(self, setting: Setting, block: str | None) -> Iterator[tuple[Anchor, float]]:
         """The remembered times, each with how far it sets the scene for a mention in `setting`."""
-        left = 1.0
+        left, heading = 1.0, _HEADING
         for anchor in self.recent(block):
             share = _share(anchor, setting)
-            yield anchor, share * max(left, 0.25 * anchor.setting.in_heading)
+            yield anchor, share * max(left, heading * anchor.setting.in_heading)
+            heading *= not (anchor.setting.in_heading and anchor.standing > 0.5)
             left *= 1 - _DISPLACED * share
 
     def reached(self, setting: Setting, block: str | None) -> Anchor | None:
@@ -100,13 +105,16 @@ class Story:
             return last
         days = [one for one in self.recent(block) if one.moment.is_day and one.standing > 0]
         day = next((one for one in days if _continues(one, setting)), days[0] if days and days_only else None)
-        return day if days_only or (day and _holds(last.moment, day.moment)) else last
+        is_background = last.standing <= _FAR_BACK and last.setting.sentence != setting.sentence
+        return day if days_only or (day and (is_background or _holds(last.moment, day.moment))) else last
 
 
 def _continues(anchor: Anchor, setting: Setting) -> bool:
     """Whether a mention in `setting` is told in the main thread of `anchor`, or in its digression."""
     thread, sentences = anchor.setting.thread, setting.sentence - anchor.setting.sentence
-    return thread == MAIN or (thread == setting.thread and sentences <= (0 if thread == ASIDE else 1))
+    if thread == MAIN or (thread == PLAN and not sentences):
+        return True
+    return thread == setting.thread and sentences <= (0 if thread == ASIDE else 1)
 
 
 def _share(anchor: Anchor, setting: Setting) -> float:
@@ -124,7 +132,7 @@ def _after_leap(last: Moment, moment: Moment) -> float:
     if moment.grain != "year" or last.grain in ("year", *_ERAS) or "year" not in last.known & moment.known:
         return 1.0
     years = moment.year - last.year
-    return 0.05 if years <= -8 else 0.4 if years < 0 or years >= 8 else 1.0
+    return _FAR_BACK if years <= -8 else _BACK if years < 0 or years >= 8 else 1.0
 
 
 def _holds(stretch: Moment, day: Moment) -> bool:

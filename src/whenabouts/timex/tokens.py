@@ -13,13 +13,13 @@ _AFTER_DATE = r"(?:(?=T[0-9]{2}|/[0-9]{2}:)|(?![^\W_]|[./][0-9]))"
 _YEAR = r"(?:[12][0-9]{3}|[0-9]{2})"
 #: What a number may be written against: "6weeks", "1030am", "1101Z", "27Nov".
 _SUFFIX = (
-    rf"(?:[ap]\.?m|[aphz]|{UNIT_PATTERN}|st|nd|rd|th|['’]?s|bce?|ad|ce|utc|gmt|[ecmp][sd]t|ish|{MONTH_PATTERN})"
+    rf"(?:[ap]\.?m|[aphxz]|{UNIT_PATTERN}|st|nd|rd|th|['’]?s|bce?|ad|ce|utc|gmt|[ecmp][sd]t|ish|{MONTH_PATTERN})"
     r"(?![^\W_])"
 )
 #: Words that a number may be written against: "Nov2021", "POD5", "FY18", "q8h", "x3".
 _PREFIX = (
     rf"(?:(?:{MONTH_PATTERN}|pod|hd|day|week|wk|fy|cy|cw|x|at)(?=[0-9]{{1,4}}\b)"
-    r"|q(?=[0-9][-0-9]{0,3}[hdwm]))"
+    r"|q(?=[0-9][-0-9]{0,3}\ ?[hdwm]))"
 )
 #: Spellings of messages and of old books.
 _RESPELT = {
@@ -29,7 +29,8 @@ _RESPELT = {
     **dict.fromkeys(("yday", "ystd", "yest", "yesterdays"), "yesterday"),
     **dict.fromkeys(("wknd", "wkend", "week-end"), "weekend"),
     "to-day": "today", "tday": "today", "todays": "today", "nite": "night", "nxt": "next",
-    "xmas": "christmas", "mid-night": "midnight", "mid-day": "midday", "forenoon": "morning",
+    "xmas": "christmas", "bi-weekly": "biweekly",
+    "mid-night": "midnight", "mid-day": "midday", "forenoon": "morning",
     "arvo": "afternoon", "noonish": "noon", "til": "till",
     "approx": "approximately", "febuary": "february", "wensday": "wednesday",
 }  # fmt: skip
@@ -40,12 +41,12 @@ _ERAS = ("ad", "ce", "bc", "bce")
 _TOKEN = re.compile(
     rf"""
       \ ?(?: (?P<plain>[a-z]++(?![\w.:'’/-]))
-    | (?P<respelt>(?:to-(?:day|morrow|night)|week-end|mid-(?:night|day)|2(?:moro|morrow|mrw|nite|night))
-        (?!-?\w))
+    | (?P<respelt>(?:to-(?:day|morrow|night)|week-end|bi-weekly|mid-(?:night|day)
+        | 2(?:moro|morrow|mrw|nite|night))(?!-?\w))
     | (?P<logdate>(?:[0-9]{{1,2}}(?P<joint>[-/.]?){MONTH_PATTERN}(?P=joint){_YEAR}
         | {MONTH_PATTERN}(?:[-/][0-9]{{1,2}}[-/][12][0-9]{{3}}|/[0-9]{{1,2}}/[0-9]{{2}})
         | [12][0-9]{{3}}[-/]{MONTH_PATTERN}[-/][0-9]{{1,2}})(?![0-9]|(?!T[0-9])[a-z]))
-    | (?P<prefix>{_PREFIX})
+    | (?P<prefix>{_PREFIX}|(?<=POD)\#)
     | (?P<meridiem>[ap]\.\ ?m\b\.?)
     | (?P<abbreviation>(?:{MONTH_PATTERN}|{WEEKDAY_PATTERN})(?<![a-z]{{5}})(?<!may)(?<!june|july)
         \.(?=,?\s{{0,4}}[0-9'’]))
@@ -61,7 +62,7 @@ _TOKEN = re.compile(
     | (?P<clock>{_HOUR}:[0-5][0-9](?:{_SECONDS}(?:{_OFFSET}{_END})?)?(?:Z\b)?(?![0-9]|[.:][0-9]))
     | (?P<offset>(?<=[\ CT])(?=[+−]|-[0-9]{{4}}|(?<!\ )-){_OFFSET}{_END})
     | (?P<compact>[0-9]{{1,3}}[dhm](?:\ ?[0-9]{{1,2}}(?:h|m(?:ins?)?|s)){{1,3}}\b)
-    | (?P<hourmark>{_HOUR}h[0-5][0-9]\b)
+    | (?P<hourmark>{_HOUR}hr?[0-5][0-9]\b)
     | (?P<brief>(?-i:[0-9]{{1,3}}[dwmy])\b)
     | (?P<quarter>[1-4]Q(?:{_YEAR})?\b)
     | (?P<slashed>[0-9]{{1,4}}/[0-9]{{1,4}}{_END}(?!\w))

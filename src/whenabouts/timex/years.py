@@ -19,13 +19,15 @@ from whenabouts.timex.story import Placed
 #: The months over which the likelihood of a step falls by a factor of e.
 _AHEAD, _BACK = 8.0, 5.0
 #: A step back is rarer than one ahead, and a writer who changes the year usually says so.
-_STEP_BACK, _SAME_YEAR = 0.45, 3.0
+_STEP_BACK, _SAME_YEAR = 0.45, 2.5
+#: The factor for a day within three weeks of another.
+_SAME_WEEKS = 1.5
 #: The factor for the side that the tense points to, and for a weekday that fits.
 _BY_TENSE, _BY_WEEKDAY = 6.0, 5.0
 #: The factor for the wrong side of the date of writing.
 _WRONG_SIDE = 0.005
-#: What a candidate keeps when the next dates are far from it.
-_UNSUPPORTED = 0.5
+#: The support that a candidate has when the next dates are far from it, and the most that they can add.
+_UNSUPPORTED, _MOST_SUPPORT = 0.25, 1.2
 #: Below this, no year is given.
 _LEAST_SCORE = 0.02
 
@@ -76,7 +78,7 @@ def choose_year(
     for ballot in ballots.values():
         placed = max(ballot, key=lambda pair: pair[0])[1]
         support = sum(_step(placed.moment, later) / 2**rank for rank, later in enumerate(next_dates))
-        total = sum(score for score, _ in ballot) * (1 + support / _UNSUPPORTED)
+        total = sum(score for score, _ in ballot) * (1 + min(support, _MOST_SUPPORT) / _UNSUPPORTED)
         if total > best_score:
             best, best_score = placed, total
     return best
@@ -99,6 +101,8 @@ def _step(start: Moment, end: Moment, leaning: int = 0, mod: str | None = None) 
     if abs(months) < 1.6 and not (start.is_day and end.is_day) and start.day.month == end.day.month:
         return _SAME_YEAR * (_BY_TENSE if leaning else 1)
     likelihood = math.exp(-months / _AHEAD) if months >= 0 else _STEP_BACK * math.exp(months / _BACK)
+    if start.is_day and end.is_day and abs(months) < 0.7:
+        likelihood *= _SAME_WEEKS
     if leaning == (FUTURE if months >= 0 else PAST):
         likelihood *= _BY_TENSE
     return likelihood * (1 if years else _SAME_YEAR)

@@ -14,7 +14,7 @@ RULES = Rules()
 _ZONE = (
     "((utc | gmt) offset:(#offset | (<plus> | #dash) (#day | #clock)) | zone:(<zone>)"
     " | <open> inner:(<zone>) <close> | bare:(#offset)"
-    " | (local | eastern | central | pacific | mountain) (standard | daylight)? time)"
+    " | (local | eastern | central | pacific | mountain) (standard | daylight)? time | eastern | pacific)"
 )
 _HALF = "(half:(<meridiem>) | in the part:(morning | afternoon | evening | night) | at night:(night))"
 _DIGITS = re.compile(
@@ -117,8 +117,8 @@ def _digital(match: Match) -> Point | None:
 
 @RULES.add(f"time:(#hourmark) {_ZONE}?")
 def _hour_with_a_mark(match: Match) -> Point | Fixed | None:
-    if match.before() in words("for took takes lasted in of after"):
-        hours, minutes = map(int, match.source("time").lower().split("h"))
+    if match.before() in words("for took takes lasted in of after") or "r" in match.source("time").lower():
+        hours, minutes = map(int, re.findall("[0-9]+", match.source("time")))
         return Fixed("DURATION", duration_value([(hours, "hour"), (minutes, "minute")]))
     clock = _read(match.source("time"))
     return _qualified(match, clock and replace(clock, twelve_hour=False))
@@ -141,7 +141,7 @@ def _hour(match: Match) -> Point | None:
     if match["half"] == "am" and match["time"].isalpha() and match.after() == "i":
         return None  # "Which one am I?"
     if not match["half"] and not re.search("clock|ish", match.source().lower()):
-        counted = match.before() not in _AT and match.before() != "#dash"
+        counted = match.before() not in (*_AT, "#dash", "#possessive", "is", "was", "nearly", "almost")
         if counted or match["time"] in ("#year", "#integer"):
             return None
     return _qualified(match, _read(match.words("time")))
@@ -201,12 +201,14 @@ def _four_digits(match: Match) -> list[Mention] | None:
         return None
     # "The index closed at 1805" is no time, unless the text has told of others like it.
     is_sure = padded or opens or after_digits or _follows_day(match) or match.after() == "on"
-    return [match.mention(Point(clock=clock), doubtful=not (is_sure or match.before() == "approximately"))]
+    return [match.mention(Point(clock=clock), doubtful=not (is_sure or match.before() in _ROUGH))]
 
 
 @RULES.add("time:(#decimal)")
 def _dotted(match: Match) -> Point | None:
-    if not re.fullmatch(r"[0-9]{1,2}\.[0-5][0-9]", match.source()) or not _follows_at(match):
+    if not re.fullmatch(r"[0-9]{1,2}\.[0-5][0-9]", match.source()):
+        return None
+    if not (_follows_at(match) or match.before() in ("#iso", *WEEKDAY_NAMES, "tomorrow")):
         return None
     before_day = match.after() in _AFTER_HOUR and (match.after() != "on" or match.after(2) in _DAYS)
     # "Closed on Friday at 14.30" may be a price.
@@ -229,7 +231,7 @@ def _bare_hour(match: Match) -> Point | None:
     opens = match.before(2) in ("", ".", "#paragraph") and match.after() in words("she he they we i the ,")
     in_words = match["time"].isalpha() and match["time"] != "one"
     is_said = _follows_day(match) or match.before(2) in _APPOINTED
-    is_said = is_said and match.pauses() and match.after() not in ("to", "in", "#dash", "or", "a")
+    is_said = is_said and match.pauses() and match.after() not in ("to", "in", "#dash", "or", "and", "a")
     introduced = _follows_at(match) or (match.before() == "around" and is_said)
     if not introduced or not (match.after() in _AFTER_HOUR or (opens and in_words) or is_said):
         return None
@@ -285,12 +287,31 @@ def _hours_sharing_a_half(match: Match) -> list[Mention] | None:
 
 @RULES.add(f"(#day | twelve)? name:(noon | midday | midnight) {_ZONE}?")
 def _noon_or_midnight(match: Match) -> Point | None:
-    in_title = match.before() == "high" or (match.source().istitle() and match.beside_name(1))
+    in_title = (
+        match.before() == "high"
+        or match.after() in _DAILY
+        or (match.source().istitle() and match.beside_name(1))
+    )
     if in_title and match.after() not in WEEKDAY_NAMES:
         return None
     if match.source()[0].isdigit() and not match.source().startswith("12"):
         return None
     return _qualified(match, Clock(hour=24 if match["name"] == "midnight" else 12))
+
+
+@RULES.add("half time:(<hour>)")
+def _half_past(match: Match) -> Point | None:
+    """The British "half seven" is 7:30."""
+    is_time = match.before() in _AT and (match.pauses() or match.after() in _AFTER_HOUR)
+    clock = _read(match.words("time")) if is_time or match.after() in ("tonight", "tomorrow") else None
+    return Point(clock=replace(clock, minute=30)) if clock and clock.twelve_hour else None
+
+
+@RULES.add("half:(am | pm | eve)")
+def _half_of_a_day(match: Match) -> Point | None:
+    follows_day = match.before() in (*WEEKDAY_NAMES, "tomorrow", "yesterday") and match.after() != "i"
+    part = {"am": "MO", "pm": "AF", "eve": "EV"}[match["half"]]
+    return Point(clock=Clock(part=part)) if follows_day and match.pauses() else None
 
 
 @RULES.add("this half:(am | pm)")

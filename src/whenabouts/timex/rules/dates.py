@@ -1,5 +1,8 @@
 """Rules for days and months that are named: "3 March 2019", "the 28th of that month", "last Friday"."""
 
+import re
+from dataclasses import replace
+
 from whenabouts.scales import MONTHS, WEEKDAYS
 from whenabouts.timex.lexicon import (
     DAY_PARTS,
@@ -21,9 +24,13 @@ from whenabouts.timex.vocabulary import MONTH_NAMES, UNIT_WORDS, parse_ordinal
 RULES = Rules()
 
 _DAY = f"(#day | {ORDINAL})"
-_WEEK_OF = "(the? week (of | commencing | beginning | starting) | w <slash> c)"
+_WEEK_OF = "(the? (week | weekend) (of | commencing | beginning | starting) | w <slash> c)"
 _ALSO_VERBS = words("may march mar august jan dec sep")
 _ALSO_NAMES = words("april may june august")
+
+
+def _widened(match: Match) -> str | None:
+    return None if not match["week"] else "weekend" if "weekend" in match["week"] else "week"
 
 
 @RULES.add(
@@ -33,7 +40,8 @@ _ALSO_NAMES = words("april may june august")
     f"the? day:({ORDINAL}) (day? of)? month:(<month>)",
     f"day:(#day) of? month:(<month>) {AND_YEAR}",
     "day:(#day) of? month:(<month>)",
-    "day:(#day) month:(<month>) early:(#integer)",
+    "day:(#day) month:(<month>) early:(#integer | #day)",
+    f"night:(#slashed | #fraction) month:(<month>) {AND_YEAR}",
     f"month:(<month>) (day:(#brief) | <slash> number:(#day)) {AND_YEAR}",
     f"the? day:(#brief) of? month:(<month>) {AND_YEAR}",
     "year:(#year) month:(<month>) day:(#day | #nth)",
@@ -42,6 +50,9 @@ _ALSO_NAMES = words("april may june august")
 )
 def _month_and_day(match: Match) -> Point | None:
     spelt = match.words("day") or match.words("number")
+    if match["night"]:  # "The night of 3/4 May" starts on the 3rd.
+        spelt, _, following = match.source("night").partition("/")
+        spelt = spelt if following and int(following) == int(spelt) + 1 else ""
     if match["day"] == "#brief":  # "June 3d", as old letters have it.
         spelt = spelt[:-1] if spelt.endswith(("2d", "3d")) else ""
     month, day = month_number(match["month"]), parse_ordinal(spelt) or 0
@@ -54,8 +65,10 @@ def _month_and_day(match: Match) -> Point | None:
         return None  # "In 2019 March 3 was a Sunday."
     if match["early"]:
         year = int(match.source("early"))
-        is_year = 100 <= year < 1000 and not match.after().isalpha() and is_date(month, day, year)
-        return Point(Named(year=year, month=month, day=day)) if is_year else None
+        short = len(match.source("early")) == 2 and len(match["month"]) == 3 and "\n" not in match.source()
+        ends = match.after() in ("", ".", ",", ")", ";", "#paragraph", "#clock", "at")
+        is_year = (short or 100 <= year < 1000) and ends and is_date(month, day, year)
+        return Point(Named(year=year, month=month, day=day, short_year=short)) if is_year else None
     ends_in_number = match.source()[-1].isdigit() or match["day"].isalpha()
     if ends_in_number and match.after() in MEASURES and not (match["year"] and match.after() == "people"):
         return None
@@ -64,19 +77,21 @@ def _month_and_day(match: Match) -> Point | None:
         return None
     if not is_date(month, day, read_year(match)):
         return None
-    return dated(match, Named(month=month, day=day, widened="week" if match["week"] else None))
+    return dated(match, Named(month=month, day=day, widened=_widened(match)))
 
 
 @RULES.add(
-    f"first:(month:(<month>) from:(#day | #nth)) (, middle:(#day | #nth) ,?)? (<to> | <and>)"
+    f"first:(month:(<month>) from:(#day | #nth)) (, middle:(#day | #nth) ,?)? link:(<to> | <and>)?"
     f" last:(to:(#day | #nth) {AND_YEAR})",
-    f"first:(the? from:(#day | #nth)) (, middle:(#day | #nth) ,?)? (<to> | <and> | <slash>)"
+    f"first:(the? from:(#day | #nth)) (, middle:(#day | #nth) ,?)? link:(<to> | <and> | <slash>)?"
     f" last:(the? to:(#day | #nth) of? month:(<month>) {AND_YEAR})",
 )
 def _days_of_one_month(match: Match) -> list[Mention] | None:
     month = month_number(match["month"])
     first, last = (parse_ordinal(match.words(name)) or 0 for name in ("from", "to"))
     if match.source("month").islower() and match["month"] in _ALSO_VERBS:
+        return None
+    if not (match["link"] or re.search("[a-z]-[0-9]", match.source())):  # "5th-7th" has no token for it.
         return None
     if first >= last or not is_date(month, last, read_year(match)):
         return None
@@ -130,7 +145,7 @@ def _weekday_and_day(match: Match) -> Point | None:
     if not 0 < day < 32 or not match.pauses() or match.after() in ("#dash", ":", "to", "or", "and", "in"):
         return None
     if match["week"]:
-        return Point(Named(day=day, widened="week"))
+        return Point(Named(day=day, widened=_widened(match)))
     if match["day"] != "#nth" and (" the " not in match.source().lower()) == match["day"][0].isalpha():
         return None
     if match["weekday"] not in WEEKDAYS and not match.source()[0].isupper():
@@ -145,7 +160,8 @@ def _day_alone(match: Match) -> Point | None:
     # "On the 3rd floor" goes on with a noun; a date is followed by a pause or a new clause.
     follows = match.after()
     of_a_part = match.before() == "of" and match.before(2) in (*DAY_PARTS, "hours")
-    pauses = match.pauses() or (of_a_part and follows.endswith(("ed", "came"))) or follows == "#clock"
+    is_clear = of_a_part and not match.beside_name(1) and follows not in (*UNIT_WORDS, "anniversary")
+    pauses = match.pauses() or is_clear or follows == "#clock"
     introduced = of_a_part or match.before() in ("on", "until", "till", "since", "by", *WEEKDAYS)
     if match.before() in ("for", "from", "before", "after", "of", "dated"):
         introduced = introduced or follows in ("", ".", "?", "at") or match.before(2) in ("letter", "yours")
@@ -170,7 +186,8 @@ def _month(match: Match) -> Point | None:
         if is_reversed and (lower or "\n" in match.source() or not match.pauses() or match.after() == "was"):
             return None
     elif match["step"]:
-        if (lower and name in _ALSO_VERBS) or (match.after() == "#day" and not match.beside_name(1)):
+        is_verb = lower and name in _ALSO_VERBS and match.after() not in ("", ".", "!", "?")
+        if is_verb or (match.after() == "#day" and not match.beside_name(1)):
             return None
     elif name not in MONTHS or name in ("may", "march") or name in _ALSO_NAMES:
         linked = match.before() in (*WEAK_PREPOSITIONS, "and", "or", "#dash") or match.after() == "#dash"
@@ -180,7 +197,9 @@ def _month(match: Match) -> Point | None:
             side(1) in ("and", "or", "to", "/", "#dash", "through") and side(2) in MONTH_NAMES
             for side in (match.before, match.after)
         )
-        if in_months and not lower and not named:
+        of_a_year = match.after() in ("last", "this", "next") and match.after(2) == "year"
+        is_plain = lower and name not in _ALSO_VERBS and linked
+        if (in_months and not lower and not named) or of_a_year or is_plain:
             return dated(match, Named(month=month_number(name)))
         if name not in (*MONTHS, "jan", "mar") and match.before() in WEAK_PREPOSITIONS and not named:
             return dated(match, Named(month=month_number(name)))
@@ -210,6 +229,17 @@ def _stands_as_month(match: Match) -> bool:
     return match["month"] != "may" and not (
         match.beside_name(-1) or speaks or (opens and match.after() != "was")
     )
+
+
+@RULES.add("the? (weekday:(<weekday>) | weekend) way:(after next | before last)")
+def _two_weeks_away(match: Match) -> Point | None:
+    if not match.pauses():
+        return None
+    named = Named(weekday=weekday_number(match["weekday"])) if match["weekday"] else Named(period="WE")
+    step = 1 if match["way"] == "after next" else -1
+    if match["weekday"]:
+        return Point(replace(named, direction=step), plus=Shift("week", step))
+    return Point(replace(named, within=Shift("week", 1 if step > 0 else -2)))
 
 
 @RULES.add(f"{STEP}? weekday:(<weekday>)")

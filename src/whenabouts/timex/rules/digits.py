@@ -27,6 +27,12 @@ def _iso_date(match: Match) -> Point | None:
     return Point(Named(year=year, month=month, day=day)) if valid else None
 
 
+@RULES.add("#decimal")
+def _basic_date(match: Match) -> Point | None:
+    is_dated = match.before() in _DATING and re.fullmatch("(19|20)[0-9]{6}", match.source())
+    return _iso_date(match) if is_dated else None
+
+
 @RULES.add("#isoweek")
 def _iso_week(match: Match) -> Fixed | None:
     return Fixed("DATE", match.source().upper()) if 1 <= int(match.source()[-2:]) <= 53 else None
@@ -49,6 +55,7 @@ def _numeric_date(match: Match) -> list[Mention] | None:
     first, second, year = map(int, re.findall("[0-9]+", source))
     # 1.2.10 is a version and 6-3-10 a score, unless the sentence treats them as dates.
     introduced = match.before() in (*_DATING, "from", "till", "by") or match.after() == "#clock"
+    introduced = introduced or match.text_before(8).lower().endswith(("w.e.f. ", "dt. ", "date: "))
     padded = len(source) == 8 and "0" in (source[0], source[3]) and match.before() not in LABELS
     if match.before() in ("version", "v", "§"):
         return None
@@ -92,7 +99,11 @@ def _slashed_date(match: Match) -> Point | list[Mention] | None:
     if 1900 <= first < 2100 and 1 <= second <= 12 and is_introduced(match):
         return Point(Named(year=first, month=second))
     before, after = match.before(), match.after()
-    if after == "of" or after in MEASURES or not (is_date(first, second) or is_date(second, first)):
+    if (
+        after in ("of", "history", "hx", "ago")
+        or after in MEASURES
+        or not (is_date(first, second) or is_date(second, first))
+    ):
         return None
     # Fractions and scores have no leading zero, and seldom a denominator of 13 or more.
     unlike_fraction = "0" in (left[0], right[0]) or (max(first, second) > 12 and match.source() != "24/7")

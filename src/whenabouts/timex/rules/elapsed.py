@@ -63,7 +63,8 @@ def _nth(match: Match) -> Elapsed | None:
         )
         is_counted = after in ("after", "post") or bool(of_a_course)
     else:
-        is_counted = match.before() in _INTRODUCING and match.after(2) not in ("each", "every", "#year")
+        is_placed = match.before() in _INTRODUCING or after in ("after", "post") or match.after(2) == "life"
+        is_counted = is_placed and match.after(2) not in ("each", "every", "#year")
     if not (has_kind or is_counted):
         return None
     elapsed = _counted(match, "day" if unit in DAY_PARTS else unit, parse_ordinal(match.words("nth")) or 0)

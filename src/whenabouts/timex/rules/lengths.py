@@ -8,6 +8,7 @@ from whenabouts.timex.lexicon import (
     BELOW_100,
     CARDINAL,
     CLASSES,
+    DAY_PARTS,
     NUMBER,
     words,
 )
@@ -31,7 +32,8 @@ LETTERS = {"y": "year", "w": "week", "d": "day", "h": "hour", "m": "minute", "s"
 _VAGUE_CODES = {"decade": "DE", "century": "CE"}
 
 _LENGTH = (
-    f"count:({NUMBER}) <filler>? unit:(<unit> | h) (half:(and a? half | and a quarter)"
+    f"count:({NUMBER} | #fraction) (<plus> | <open> <digits> <close>)? <filler>? unit:(<unit> | h)"
+    " (half:(and a? half | and a quarter)"
     f" | (, | and)? count2:(<digits> | {BELOW_100} | <article>) unit2:(<unit>)"
     f" ((, | and | , and)? count3:(<digits> | {BELOW_100}) unit3:(<unit>))?)? (or so)?"
 )
@@ -129,7 +131,8 @@ def _distance(match: Match) -> Meaning | list[Mention] | None:
     continues = match.after().isalpha() or match.after().startswith("#")
     if way in ("before", "after") and continues and match.after() not in words("#paragraph and but"):
         return None
-    if way in ("later", "earlier") and match.after() in words("this next today tonight tomorrow than"):
+    near = match.after() in ("this", "next") and match.after(2) in (*UNIT_WORDS, *DAY_PARTS, "weekend")
+    if way in ("later", "earlier") and (near or match.after() in words("today tonight tomorrow than")):
         return None  # "Spare 20 minutes later this week".
     if (way, match.after()) == ("prior", "to") or (way == "on" and match.after() != ","):
         return None
@@ -201,16 +204,23 @@ def _compact_duration(match: Match) -> Fixed:
     return Fixed("DURATION", duration_value([(int(count), LETTERS[letter]) for count, letter in parts]))
 
 
-@RULES.add("length:(#brief | #slashed) way:(ago | later)?")
+@RULES.add("length:(#brief | #slashed | #decade) way:(ago | later)?")
 def _shorthand(match: Match) -> Meaning | None:
     """A length as in a message, "3d", or a British case note: 3/7 is days, 2/52 weeks and 6/12 months."""
     source = match.source("length")
     count, _, whole = source.partition("/")
-    unit = {"7": "day", "52": "week", "12": "month"}.get(whole) if whole else LETTERS[source[-1]]
+    unit = {"7": "day", "52": "week", "12": "month"}.get(whole) if whole else LETTERS[source[-1].lower()]
+    if not (whole or source[:-1].isdigit()) or (unit == "second" and len(source) > 4):
+        return None
     number = int(count if whole else source[:-1])
     measured = match.before() in words("for in after within x every last past")
     # 5m may be metres or millions, and 6/12 a date.
-    is_clear = whole == "52" or (measured and unit != "minute" and (not whole or match.before() == "x"))
+    is_clear = whole == "52" or (
+        measured
+        and unit != "minute"
+        and (unit, match.before()) != ("second", "in")
+        and (not whole or match.before() == "x")
+    )
     if not unit or not number or not (match["way"] or is_clear or match.after() in ("history", "hx")):
         return None
     if match["way"]:

@@ -76,7 +76,7 @@ def _adverb(match: Match) -> Fixed | None:
 
 
 @RULES.add(
-    "(every | each) other:(other)? weekday:(<weekday>) part:(<part>)?",
+    "(every | each) other:(other | second | #nth)? weekday:(<weekday>) part:(<part>)?",
     "(every | each) (part:(<part>) | month:(<month>) | season:(<season>) | weekend:(weekend) | weekday)",
     "weekday:(<weekdays>)",
     "weekday:(<weekday>) part:(<parts>)",
@@ -85,7 +85,7 @@ def _adverb(match: Match) -> Fixed | None:
 )
 def _every_named(match: Match) -> Fixed | None:
     if match["other"]:
-        return Fixed("SET", "P2W")
+        return Fixed("SET", f"P{parse_ordinal(match.words('other')) or 2}W")
     if match["month"]:
         is_month = match.source("month")[0].isupper()
         return Fixed("SET", f"XXXX-{month_number(match['month']):02d}") if is_month else None

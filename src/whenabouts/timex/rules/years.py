@@ -97,7 +97,7 @@ def _is_year(match: Match, year: int) -> bool:
     is_heading = before == "#" and match.text_before(1) == " "
     if (before in LABELS and not is_heading) or (before == "." and match.before(2) == "no"):
         return False
-    if after in CLOCK_WORDS:
+    if after in CLOCK_WORDS or (before == "around" and match.before(2) == "at"):
         return False
     if after in MEASURES and not (before in ("in", "since") and after in words("people men women children")):
         return False
