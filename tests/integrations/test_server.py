@@ -6,11 +6,13 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+from fastapi import Response
 from hypothesis import HealthCheck, given, settings
 
 import whenabouts
@@ -127,7 +129,8 @@ def test_a_full_queue_refuses_while_health_answers_and_the_rest_keep_their_order
     _wait_for(url, 0, 0)
 
 
-def test_stopping_finishes_the_accepted_requests(serve, fake):
+def test_stopping_finishes_the_accepted_requests(serve, fake, monkeypatch):
+    monkeypatch.setattr(server.running, "GRACE_SECONDS", 0.3)
     url = serve()
     fake.go.clear()
     with ThreadPoolExecutor() as pool:
@@ -136,12 +139,49 @@ def test_stopping_finishes_the_accepted_requests(serve, fake):
         serve.server.should_exit = True  # What a signal does.
         while serve.server.servers[0].is_serving():
             time.sleep(0.01)
+        time.sleep(0.5)  # The work outlasts the grace.
         fake.go.set()
     assert [each.result()[1]["text"] for each in taken] == ["a", "b", "c"]
 
 
-def test_a_client_that_left_costs_no_work(serve, fake):
-    url = serve()
+@pytest.mark.parametrize("stalled", ["sending", "reading"])
+def test_stopping_does_not_wait_for_a_stalled_client(fake, monkeypatch, stalled):
+    monkeypatch.setattr(server.running, "GRACE_SECONDS", 0.1)
+    app = server.create_app(fake)
+    app.get("/large")(lambda: Response(bytes(30_000_000)))
+    running = server.make_server(app)
+    with server.listen("127.0.0.1", 0) as listener, closing(_connect(server.address_of(listener))) as client:
+        thread = threading.Thread(target=running.run, args=[[listener]], daemon=True)
+        thread.start()
+        if stalled == "sending":
+            client.request("POST", "/analyse", '{"text": "ha', JSON | {"Content-Length": "99"})
+        else:
+            client.request("GET", "/large")
+        _call(server.address_of(listener), "/health")
+        running.should_exit = True
+        thread.join(20)
+        assert not thread.is_alive() and fake.texts == []
+
+
+def test_work_stops_when_its_client_leaves(serve, fake, toy_model, monkeypatch):
+    nlp, passes = whenabouts.load(toy_model), []
+
+    def endless(self, text, **options):
+        while text == "leaves" and len(passes) < 20_000:
+            passes.append(nlp("Ann paid."))
+        return nlp(text)
+
+    monkeypatch.setattr(type(fake), "__call__", endless)
+    url = serve(max_queue=0)
+    with closing(_connect(url)) as connection:
+        connection.request("POST", "/analyse", '{"text": "leaves"}', JSON)
+        _wait_for(url, 1, 0)
+    _wait_for(url, 0, 0)
+    assert len(passes) < 20_000 and _call(url, "/analyse", {"text": "Ann paid."})[0] == 200
+
+
+def test_a_client_that_left_costs_no_work_and_no_place(serve, fake):
+    url = serve(max_queue=1)
     fake.go.clear()
     with ThreadPoolExecutor() as pool:
         pool.submit(_call, url, "/analyse", {"text": "stays"})
@@ -149,10 +189,12 @@ def test_a_client_that_left_costs_no_work(serve, fake):
         with closing(_connect(url)) as connection:
             connection.request("POST", "/analyse", '{"text": "leaves"}', JSON)
             _wait_for(url, 1, 1)
-        _call(url, "/health")
+        _wait_for(url, 1, 0)
+        later = pool.submit(_call, url, "/analyse", {"text": "later"})
+        _wait_for(url, 1, 1)
         fake.go.set()
     _wait_for(url, 0, 0)
-    assert fake.texts == ["stays"]
+    assert (later.result()[0], fake.texts) == (200, ["stays", "later"])
 
 
 def test_under_load_each_request_gets_its_own_result_or_503(serve, fake):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from whenabouts.cancellation import check_cancelled
 from whenabouts.errors import InputError, ModelError, unknown
 
 # Recent releases of ONNX Runtime send telemetry, and only this, set before the import, stops all of it.
@@ -48,6 +49,7 @@ class Session:
 
     def remember(self, feed: Feed, only: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The output for the tokens `only`, or for all, and the memory: a later feed's `past`."""
+        check_cancelled()
         session = self._opening.result()
         feed = feed | {"only": np.arange(len(feed["bias"]), dtype=np.int64) if only is None else only}
         if "past" not in feed:

@@ -73,7 +73,7 @@ def create_app(
     app.add_middleware(Gate, max_bytes=max_bytes, hosts=hosts)
     for kind in (HTTPException, RequestValidationError, InputError, ModelError, Exception):
         app.add_exception_handler(kind, _explain)
-    queue = WorkQueue(max_queue)
+    queue = app.state.queue = WorkQueue(max_queue)
     page_source = (resources.files(__package__) / "page.html").read_text(encoding="utf-8")
 
     def read(body: AnalyseRequest) -> Doc:

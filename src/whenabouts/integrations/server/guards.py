@@ -2,15 +2,20 @@
 
 import asyncio
 import json
+import threading
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from typing import TypeVar
 
+import anyio
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from whenabouts.cancellation import Cancelled, cancelled_by
 
 _T = TypeVar("_T")
 
@@ -98,16 +103,30 @@ class WorkQueue:
         return self._taken - self.running
 
     async def run(self, request: Request, job: Callable[[], _T]) -> _T:
-        """The job's result once its turn has come, or 503 at once if there is no place for it."""
+        """The job's result once its turn has come, or 503 at once if there is no place for it.
+
+        The request's body must have been read. If its client leaves, the place is freed and the job stopped.
+        """
         if self._taken > self.size:
             raise HTTPException(
                 503, "The server is busy, and its queue is full. Try again shortly.", {"Retry-After": "1"}
             )
+        left, waiting = threading.Event(), anyio.CancelScope()
+
+        async def watch() -> None:
+            while (await request.receive())["type"] != "http.disconnect":
+                pass
+            left.set()
+            waiting.cancel()
+
         self._taken += 1
+        watcher = asyncio.create_task(watch())
         try:
-            async with self._turn:
-                if await request.is_disconnected():
-                    raise HTTPException(499, "The client left before its turn.")
-                return await run_in_threadpool(job)
+            # A cancel scope waits for a thread that has begun, so two jobs never run at once.
+            with waiting, suppress(Cancelled), cancelled_by(left):
+                async with self._turn:
+                    return await run_in_threadpool(job)
+            raise HTTPException(499, "The client left before its reply.")
         finally:
+            watcher.cancel()
             self._taken -= 1

@@ -1,5 +1,6 @@
 """Putting the application on a port."""
 
+import asyncio
 import ipaddress
 import socket
 from collections.abc import Collection
@@ -8,6 +9,9 @@ import uvicorn
 from fastapi import FastAPI
 
 from whenabouts.errors import InputError
+
+#: How long a stopping server with no work left waits for clients that are slow to send or to read.
+GRACE_SECONDS = 2.0
 
 
 def listen(host: str = "127.0.0.1", port: int = 8000) -> socket.socket:
@@ -42,6 +46,27 @@ def trusted_hosts(address: str, named: Collection[str] = ()) -> set[str] | None:
     return {"localhost", "127.0.0.1", "::1", address, *named}
 
 
+class _Server(uvicorn.Server):
+    """uvicorn waits for ever for a stalled client, and its own time limit would cancel accepted work too."""
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        cutting = asyncio.create_task(self._cut_off_stalled())
+        try:
+            await super().shutdown(sockets)
+        finally:
+            cutting.cancel()
+
+    async def _cut_off_stalled(self) -> None:
+        assert isinstance(self.config.app, FastAPI)
+        queue, clock = self.config.app.state.queue, asyncio.get_running_loop().time
+        last_busy = clock()
+        while clock() - last_busy < GRACE_SECONDS:
+            await asyncio.sleep(0.05)
+            last_busy = clock() if queue.running else last_busy
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
+
+
 def make_server(app: FastAPI) -> uvicorn.Server:
     """`run(sockets=[listener])` serves until a signal comes, and then finishes the requests that it took."""
-    return uvicorn.Server(uvicorn.Config(app, log_level="warning", server_header=False, ws="none"))
+    return _Server(uvicorn.Config(app, log_level="warning", server_header=False, ws="none"))
