@@ -11,12 +11,24 @@ from typing import TYPE_CHECKING, Any
 
 from whenabouts.errors import WhenaboutsError
 from whenabouts.results.doc import Answer, Doc, Event, Match, Relation, Time
+from whenabouts.results.rows import Row
 
 if TYPE_CHECKING:
     from whenabouts.loading import load
     from whenabouts.pipeline import Pipeline
 
-__all__ = ["Answer", "Doc", "Event", "Match", "Pipeline", "Relation", "Time", "WhenaboutsError", "load"]
+__all__ = [
+    "Answer",
+    "Doc",
+    "Event",
+    "Match",
+    "Pipeline",
+    "Relation",
+    "Row",
+    "Time",
+    "WhenaboutsError",
+    "load",
+]
 _LAZY = {"load": "whenabouts.loading", "Pipeline": "whenabouts.pipeline"}
 
 

@@ -19,6 +19,8 @@ from whenabouts.text.parsed import Text
 from whenabouts.text.spans import Span
 from whenabouts.text.surrogates import refuse_surrogates
 from whenabouts.timeline import arrange
+from whenabouts.timeline.chronology.model import ChronologyModel, open_chronology
+from whenabouts.timeline.chronology.vectors import Vectors
 from whenabouts.typical import commonsense
 
 _RECORD_KEYS = ("text", "id", "date", "events", "questions")
@@ -37,6 +39,7 @@ class Pipeline:
         self.day_first = day_first
         #: The rules that typical labels obey.
         self.rules = load_rules(rules)
+        self.document_model: ChronologyModel | None = open_chronology(runtime)
 
     def __repr__(self) -> str:
         return f"<whenabouts model in {self.runtime.folder.path}>"
@@ -89,8 +92,10 @@ class Pipeline:
         questions: Iterable[str],
     ) -> Doc:
         asked, parsed = checked_questions(questions), _parsed(text)
-        predicted, answerer = self._read(parsed, date, events, id, asked)
+        predicted, answerer, vectors = self._read(parsed, date, events, id, asked)
         doc = arrange(predicted, parsed)
+        if self.document_model and vectors and doc.events:
+            doc = self.document_model(doc, parsed, vectors)
         return replace(doc, answers=answerer.answers(doc)) if answerer else doc
 
     def _read(
@@ -100,14 +105,20 @@ class Pipeline:
         events: Iterable[Span] | None,
         id: Any,
         questions: list[str],
-    ) -> tuple[Doc, Answerer | None]:
+    ) -> tuple[Doc, Answerer | None, Vectors | None]:
         reference = timex.parse_reference(date)
         given = None if events is None else _checked_spans(events, text.original)
         mentions = timex.find(text)
         answerer = Answerer(self.runtime, text, questions) if questions else None
         stated = [(mention.start, mention.end) for mention in mentions]
+        vectors = self.document_model.vectors(text, stated) if self.document_model else None
         narrative = read_narrative(
-            self.runtime, text, stated, given, answerer.reader.read if answerer else None
+            self.runtime,
+            text,
+            stated,
+            given,
+            answerer.reader.read if answerer else None,
+            on_states=vectors.read if vectors else None,
         )
         statuses = [narrative.governing.get(index) for index in range(len(mentions))]
         times, warnings = timex.resolve(text, mentions, reference, statuses, self.day_first)
@@ -121,7 +132,7 @@ class Pipeline:
             relations=tuple(narrative.relations),
             warnings=(_NOT_ENGLISH, *warnings) if seems_foreign(text.original) else warnings,
         )
-        return doc, answerer
+        return doc, answerer, vectors
 
     def explain(self, doc: Doc) -> dict[str, list[Explanation]]:
         """For each event's id, the rules that bear on it, with their truth under its distributions."""

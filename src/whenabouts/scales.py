@@ -6,6 +6,9 @@ from collections.abc import Mapping
 STATUSES = ("finished", "ongoing", "future", "other")
 RELATIONS = ("before", "after", "equal", "vague")
 CONTAINMENTS = ("none", "contains", "during")
+FACTUALITIES = ("happened", "claimed", "planned", "negated", "hypothetical")
+#: How the date of a chronology's row is known.
+BASES = ("stated", "context", "computed", "corrected")
 
 UNITS = ("second", "minute", "hour", "day", "week", "month", "year", "decade", "century")
 TIMES_OF_DAY = ("dawn", "morning", "noon", "afternoon", "evening", "dusk", "night", "midnight")

@@ -1,7 +1,8 @@
 """The classifiers on top of a tower, in NumPy. `training.network` holds their trainable twins."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
 
 import numpy as np
@@ -70,9 +71,15 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
-def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """left @ right.T on one thread: idle BLAS threads would spin on the cores that the encoder needs next."""
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """For NumPy's products: idle BLAS threads would spin on the cores that the encoder needs next."""
     with _BLAS_TURN, _blas().limit(limits=1):
+        yield
+
+
+def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    with one_thread():
         return left @ right.T
 
 

@@ -27,6 +27,8 @@ _CONTAINED = 0.6
 Listener = Callable[[str, Iterable[Sequence[Span]], np.ndarray], None]
 #: Is told a window, the trunk's output for it, and all the events and relations found so far.
 WindowReader = Callable[[Window, Stem, Sequence[Event], Sequence[Relation]], None]
+#: Is told a window, the states of the trunk and of the tower for what is new in it, and all the events so far.
+StateReader = Callable[[Window, np.ndarray, np.ndarray, Sequence[Event]], None]
 
 
 def event_logits(logits: Sequence[np.ndarray], settings: Mapping[str, float]) -> np.ndarray:
@@ -52,6 +54,7 @@ def read_narrative(
     given: Sequence[Span] | None,
     on_window: WindowReader | None = None,
     listener: Listener | None = None,
+    on_states: StateReader | None = None,
 ) -> Narrative:
     """`times` and `given` are in text order. Each sentence is judged in the first window that holds it.
 
@@ -60,7 +63,9 @@ def read_narrative(
     reader = _Reader(runtime, text, times, given, listener or (lambda *_: None))
     for window in runtime.tokenizer.windows(text, runtime.folder.config.window_tokens):
         stem = runtime.read_stem(window.ids)
-        reader.read(window, stem.feed)
+        states = reader.read(window, stem.feed)
+        if on_states:
+            on_states(window, stem.feed.get("hidden", states), states, reader.narrative.events)
         if on_window:
             on_window(window, stem, reader.narrative.events, reader.narrative.relations)
     events, relations = reader.narrative.events, reader.narrative.relations
@@ -87,7 +92,8 @@ class _Reader:
         self._read_to = 0
         self.narrative = Narrative()
 
-    def read(self, window: Window, feed: Feed) -> None:
+    def read(self, window: Window, feed: Feed) -> np.ndarray:
+        """Take in a window, and return the tower's states for it."""
         events = self.narrative.events
         known, first = len(events), bisect_right(events, window.span[0], key=lambda event: event.end)
         # Of the sentence that the last window held too, only the events are needed again.
@@ -100,7 +106,7 @@ class _Reader:
         spans, probabilities = self._find(window, states, [self._times[index] for index in times])
         self._read_to = window.span[1]
         if not spans:
-            return
+            return states
         for _, together in groupby(spans, key=window.piece_of):
             limits.check_events(list(together))
 
@@ -130,6 +136,7 @@ class _Reader:
             time: events[known + tied[0]].status.label for time, tied in ties.items()
         }
         self._relate(window, states, events[first:], known - first)
+        return states
 
     def _judge(self, head: str, spans: Sequence[Span], vectors: np.ndarray) -> np.ndarray:
         logits = self._heads.spans(head, vectors)

@@ -88,7 +88,7 @@ def spell(text: str, spans: Sequence[Span], event: Span, times: Sequence[Span] =
         is_repeated = f" {' '.join(subject)} " in f" {' '.join(_words(text, start, event[0]))} "
         if not (is_infinitive or is_repeated):
             words = subject + words
-    return _balanced(" ".join(words), text[event[0] : event[1]])
+    return balanced(" ".join(words), text[event[0] : event[1]])
 
 
 def _completed(text: str, span: Span, subjects: Sequence[Span]) -> Span:
@@ -121,7 +121,7 @@ def _words(text: str, start: int, end: int) -> list[str]:
     return _EDITED_LETTER.sub(itemgetter(1), text[start:end]).split()
 
 
-def _balanced(phrase: str, event: str) -> str:
+def balanced(phrase: str, event: str) -> str:
     """`phrase` without the quotation marks and brackets whose partners it leaves out."""
     lone = [pair for pair in ("“”", "()", "[]") if phrase.count(pair[0]) != phrase.count(pair[1])]
     marks = "".join(lone) + '"' * (phrase.count('"') % 2)

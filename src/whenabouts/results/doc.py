@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from whenabouts.results.chains import Anchor, ChainFinder, Ordering
+from whenabouts.results.rows import Row
 from whenabouts.text.spans import Span
 
 if TYPE_CHECKING:
@@ -160,7 +161,7 @@ class Answer:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Doc:
-    """One analysed text. Its lists are in text order."""
+    """One analysed text. Its lists are in text order, but for the chronology."""
 
     id: Any = None
     text: str
@@ -169,6 +170,8 @@ class Doc:
     events: tuple[Event, ...] = ()
     times: tuple[Time, ...] = ()
     relations: tuple[Relation, ...] = ()
+    #: One row for each real-world event, in time order. Every event is in exactly one.
+    chronology: tuple[Row, ...] = ()
     answers: tuple[Answer, ...] = ()
     warnings: tuple[Notice, ...] = ()
     #: What the stated dates say of each event's start, as numbers, for `relation`.
@@ -225,7 +228,7 @@ def _plain(value: Any) -> Any:
     items: Iterable[tuple[Any, Any]]
     kind: type = type(value)
     if (names := _json_fields(kind)) is not None:
-        items = [(name, getattr(value, name)) for name in names]
+        items = [(key, getattr(value, name)) for key, name in names]
     elif isinstance(value, Mapping):
         items = value.items()
     else:
@@ -234,7 +237,12 @@ def _plain(value: Any) -> Any:
 
 
 @lru_cache
-def _json_fields(kind: type) -> tuple[str, ...] | None:
+def _json_fields(kind: type) -> tuple[tuple[str, str], ...] | None:
+    """The key in JSON, and the name, of each field."""
     if not is_dataclass(kind):
         return None
-    return tuple(item.name for item in fields(kind) if item.metadata.get("json", True))
+    return tuple(
+        (item.metadata.get("key", item.name), item.name)
+        for item in fields(kind)
+        if item.metadata.get("json", True)
+    )

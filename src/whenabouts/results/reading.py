@@ -23,6 +23,7 @@ from whenabouts.results.doc import (
     Time,
     When,
 )
+from whenabouts.results.rows import Conflict, Row, RowOffset
 
 _VALUES: Mapping[type, type] = {
     schema.Result: Doc,
@@ -31,6 +32,9 @@ _VALUES: Mapping[type, type] = {
     schema.Time: Time,
     schema.Offset: Offset,
     schema.Relation: Relation,
+    schema.Row: Row,
+    schema.RowOffset: RowOffset,
+    schema.Conflict: Conflict,
     schema.Answer: Answer,
     schema.Match: Match,
     schema.Notice: Notice,
@@ -129,6 +133,23 @@ def _check_ids(doc: Doc) -> None:
         check(f"events.{at}.when.because", event.when.because, evidence, "time or event")
     for at, relation in enumerate(doc.relations):
         check(f"relations.{at}", (relation.source, relation.target), event_ids, "event")
+    rows = {row.id for row in doc.chronology}
+    for at, row in enumerate(doc.chronology):
+        check(
+            f"chronology.{at}.events",
+            (*row.events, *(e for each in row.conflicts for e in each.events)),
+            event_ids,
+            "event",
+        )
+        check(
+            f"chronology.{at}.because",
+            (*row.because, *(t for each in row.conflicts for t in each.because)),
+            evidence,
+            "time or event",
+        )
+        check(f"chronology.{at}.offset", [row.offset.origin] if row.offset else [], rows, "row")
+    if rows and sorted(name for row in doc.chronology for name in row.events) != sorted(events):
+        raise malformed("chronology: every event must be in exactly one row.")
     for at, answer in enumerate(doc.answers):
         named = (*answer.events, *answer.about, *(match.event for match in answer.matches))
         check(f"answers.{at}", named, event_ids, "event")

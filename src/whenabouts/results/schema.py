@@ -32,6 +32,9 @@ Month: Any = _one_of[scales.MONTHS]
 Season: Any = _one_of[scales.SEASONS]
 TypicalTime: Any = _one_of[scales.TYPICAL_TIMES]
 Order: Any = _one_of[scales.RELATIONS]
+Factuality: Any = _one_of[scales.FACTUALITIES]
+Basis: Any = _one_of[scales.BASES]
+Prefix = Annotated[StrictStr, Field(pattern=r"^-?\d{4,}(-\d\d(-\d\d(T\d\d:\d\d)?)?)?$")]
 
 
 class _Shape(BaseModel):
@@ -177,6 +180,46 @@ class Relation(_Shape):
     """The model's own label, where the timeline replaced it."""
 
 
+class RowOffset(_Shape):
+    """How long after another row a row starts."""
+
+    origin: StrictStr = Field(alias="from")
+    value: StrictStr
+    """A signed ISO 8601 duration."""
+
+
+class Conflict(_Shape):
+    """Another date that a row's mentions give."""
+
+    date: Prefix
+    events: Ids = ()
+    because: Ids = ()
+
+
+class Row(_Shape):
+    """One real-world event, however often the text mentions it."""
+
+    id: StrictStr
+    title: StrictStr
+    events: Annotated[Ids, Field(min_length=1)]
+    """Its mentions. The first is the one that the title quotes."""
+    actor: StrictStr | None = None
+    date: Prefix | None = None
+    """The best single answer for its start, as fine as the text supports."""
+    end: Prefix | None = None
+    basis: Basis | None = None
+    because: Ids = ()
+    """The times, events and blocks that the date comes from, and "date" for the date of writing."""
+    offset: RowOffset | None = None
+    confidence: Probability = 0
+    """That the date is right; 0 without one."""
+    importance: Probability = 0
+    key: StrictBool = False
+    """Whether a reader would list it."""
+    factuality: Factuality = "happened"
+    conflicts: tuple[Conflict, ...] = ()
+
+
 class Match(Marked):
     """One event of an answer."""
 
@@ -238,6 +281,8 @@ class Result(_Shape):
     times: tuple[Time, ...]
     relations: tuple[Relation, ...]
     """One for each pair of events in the same or the next sentence."""
+    chronology: tuple[Row, ...] = ()
+    """In time order. Every event is in exactly one row. Early results lack this key."""
     answers: tuple[Answer, ...] = ()
     """One for each question, in their order. Early results lack this key."""
     warnings: tuple[Notice, ...]

@@ -6,7 +6,10 @@ from typing import Any
 
 from whenabouts.results.doc import Doc
 from whenabouts.results.reading import malformed, read_result
+from whenabouts.timeline import arrange
+from whenabouts.timeline.chronology.plain import plain_rows
 from whenabouts.timex import parse_reference
+from whenabouts.timex.prefixes import extent
 from whenabouts.timex.values import interval
 from whenabouts.view.dates import write_bounds
 
@@ -14,16 +17,22 @@ from whenabouts.view.dates import write_bounds
 def restore(result: Mapping[str, Any]) -> Doc:
     doc = read_result(result)
     _check_dates(doc)
-    if "anchors" not in result and any(event.rank for event in doc.events):
-        # Early releases left the anchors out. They follow from the rest, which stays as it was stored.
-        from whenabouts.timeline import arrange
-
-        return replace(doc, anchors=arrange(doc).anchors)
-    return doc
+    if not any(event.rank for event in doc.events):
+        return doc
+    # Early releases left these out. They follow from the rest, which stays as it was stored.
+    if "anchors" not in result:
+        doc = replace(doc, anchors=arrange(doc).anchors)
+    return doc if "chronology" in result else replace(doc, chronology=plain_rows(doc))
 
 
 def _check_dates(doc: Doc) -> None:
     parse_reference(doc.date)
+    for at, row in enumerate(doc.chronology):
+        for date in filter(None, (row.date, row.end, *(conflict.date for conflict in row.conflicts))):
+            try:
+                extent(date)
+            except ValueError as error:
+                raise malformed(f"chronology.{at}: {error}.") from error
     for at, event in enumerate(doc.events):
         for bound in (event.when.earliest, event.when.latest):
             if bound is not None and not _is_bound(bound):

@@ -5,17 +5,20 @@ from dataclasses import replace
 from typing import TypeVar
 
 from whenabouts.errors import InputError, unknown
-from whenabouts.results.chains import Anchor, label_by_rank
-from whenabouts.results.doc import Doc, Event, Relation, Time
+from whenabouts.results.chains import label_by_rank
+from whenabouts.results.doc import Doc, Event, Time
 from whenabouts.scales import RELATIONS
 from whenabouts.text.parsed import Text
 from whenabouts.text.tidy import Tidy
+from whenabouts.timeline.chronology.agreement import with_rows
+from whenabouts.timeline.chronology.plain import plain_rows
 from whenabouts.timeline.contradictions import contradictions
 from whenabouts.timeline.dating import date_events
 from whenabouts.timeline.grammar import revised
 from whenabouts.timeline.lengths import stated_duration, stated_frequency
 from whenabouts.timeline.order import Outcome, build_order
 from whenabouts.timeline.placement import place
+from whenabouts.timeline.relations import reconciled
 from whenabouts.timeline.stated import DateReader
 
 _Item = TypeVar("_Item", Event, Time)
@@ -26,7 +29,8 @@ def arrange(doc: Doc, text: Text | None = None) -> Doc:
 
     `doc` holds the model's events, each with its status and the ids of its time expressions, and the
     model's relations. Stated dates outrank relations, which outrank status, which outranks text order.
-    `text` is `doc.text`, where that is parsed already.
+    `text` is `doc.text`, where that is parsed already. A chronology that `doc` has is kept, and outranks all of
+    these; otherwise the result has plain rows, one for each event.
     """
     tidy = (text or Text(doc.text)).tidy
     events = tuple(_tidied(event, tidy) for event in doc.events)
@@ -36,7 +40,10 @@ def arrange(doc: Doc, text: Text | None = None) -> Doc:
         _placed(event, given.start, given.end, given.text)
         for event, given in zip(arranged.events, doc.events, strict=True)
     )
-    return replace(arranged, text=doc.text, events=restored, times=doc.times)
+    arranged = replace(arranged, text=doc.text, events=restored, times=doc.times)
+    if sorted(name for row in doc.chronology for name in row.events) == sorted(e.id for e in doc.events):
+        return with_rows(arranged, doc.chronology)
+    return replace(arranged, chronology=plain_rows(arranged))
 
 
 def _tidied(item: _Item, tidy: Tidy) -> _Item:
@@ -81,7 +88,7 @@ def _arrange(doc: Doc) -> Doc:
     for relation, outcome in judged:
         a, b = index[relation.source], index[relation.target]
         order = label_by_rank(places[a].rank, places[b].rank)
-        relations.append(_reconciled(relation, outcome, order, _are_apart(anchors[a], anchors[b])))
+        relations.append(reconciled(relation, order, outcome is Outcome.UNUSED, anchors[a], anchors[b]))
     known = set(doc.warnings)
     notices = tuple(notice for notice in contradictions(doc, stated, index) if notice not in known)
     return replace(
@@ -90,27 +97,6 @@ def _arrange(doc: Doc) -> Doc:
         relations=tuple(relations),
         warnings=doc.warnings + notices,
         anchors=tuple(filter(None, anchors)),
-    )
-
-
-def _are_apart(a: Anchor | None, b: Anchor | None) -> bool:
-    return a is not None and b is not None and (a.precedes(b) or b.precedes(a))
-
-
-def _reconciled(relation: Relation, outcome: Outcome, order: str, dated_apart: bool) -> Relation:
-    """The relation as the timeline has it, given the `order` of its two ranks."""
-    if (relation.containment, order) in (("contains", "after"), ("during", "before")):
-        relation = replace(relation, containment=None)
-    label = order
-    if outcome is Outcome.UNUSED and not dated_apart and relation.label != order:
-        # Leaving out an "equal" does not show which of the two came first.
-        label = "vague"
-    if label == relation.label:
-        return relation
-    if label == relation.overruled:  # The model's own label holds after all.
-        return replace(relation, label=label, probability=round(1 - relation.probability, 6), overruled=None)
-    return replace(
-        relation, label=label, probability=round(1 - relation.probability, 6), overruled=relation.label
     )
 
 

@@ -111,6 +111,11 @@ class CueReader:
         """Whether the wording is that of a start, as in "since Monday", not of a moment in passing."""
         return self._leads[time.id].endswith((" since", " from", " starting", " beginning"))
 
+    def names_an_end(self, time: Time) -> bool:
+        """Whether the wording is that of an end, as in "until Monday" or "from May to July"."""
+        partner = self._partner.get(time.id)
+        return partner.start < time.start if partner else bool(_UNTIL.search(self._leads[time.id]))
+
     def is_attribute(self, time: Time) -> bool:
         """Whether the expression belongs to a noun, as in "Monday's fire" or "the 2020 election"."""
         if _POSSESSIVE.match(self._text, time.end):

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from whenabouts.results.doc import Relation, When
 from whenabouts.timeline.stated import OPEN, Bound, Stated, Window
-from whenabouts.timex.values import DAY, iso
+from whenabouts.timex.values import DAY, interval, iso
 
 #: Only a relation at least this probable carries a bound to another event: a wrong date is worse than none.
 CARRYING_PROBABILITY = 0.9
@@ -43,6 +43,12 @@ def date_events(
     lows = _carry([window.low for window in own], later, ids, tightest=-1)
     highs = _carry([window.high for window in own], earlier, ids, tightest=1)
     return [_written(low, high, zone) for low, high in zip(lows, highs, strict=True)]
+
+
+def bounds(when: When) -> tuple[float, float]:
+    """`when` as moments on its own wall clock: from the first, and before the second."""
+    low, high = (bound and interval(bound) for bound in (when.earliest, when.latest))
+    return low.start if low else -math.inf, high.end if high else math.inf
 
 
 def _by_status(stated: Stated, moment: float, reference: Window | None) -> Window:

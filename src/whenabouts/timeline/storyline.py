@@ -16,7 +16,7 @@ HISTORY = UNIT_SECONDS["year"]
 _PARAGRAPH_BREAK = re.compile(r'[.!?"\n]\n')
 _CONTINUES = re.compile(r"\s{0,20}(?:(?:(?:in|at|on|during|after) )?(?:that|those)|then|afterwards?)\b", re.I)
 _HEADLINE = re.compile(r"[^\n]{0,200}\w\n\n")
-_REPORTING = re.compile(
+REPORTING = re.compile(
     r"sa(?:id|ys?|ying)|t(?:old|ells?|elling)|according|(?:stat|not|argu|declar)(?:ed|ing)"
     r"|(?:report|comment|claim|confirm|explain|recall)(?:ed|ing)",
     re.I,
@@ -56,9 +56,7 @@ class Storyline:
             return None
         if self._paragraphs[guide] != self._paragraphs[node]:
             return self._main_line(node)
-        if _REPORTING.fullmatch(self._events[node].text) and not _REPORTING.fullmatch(
-            self._events[guide].text
-        ):
+        if REPORTING.fullmatch(self._events[node].text) and not REPORTING.fullmatch(self._events[guide].text):
             return max(self._past[guide], self._main_line(node))
         return self._past[guide]
 

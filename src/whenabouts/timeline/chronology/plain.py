@@ -1,0 +1,43 @@
+"""Rows without the document model, for a model folder that has none: one for each event, by its stated date."""
+
+from whenabouts.results.doc import Doc, Event
+from whenabouts.results.rows import Row
+from whenabouts.timeline.dating import bounds
+from whenabouts.timeline.storyline import REPORTING
+from whenabouts.timex.prefixes import PRECISIONS, prefix_at
+
+# How often such a date is right, on the tuning documents.
+_CONFIDENCE = 0.9
+
+
+def plain_rows(doc: Doc) -> tuple[Row, ...]:
+    """`doc` is arranged, and the rows follow its ranks."""
+    return tuple(_row(f"r{place}", event) for place, event in enumerate(doc.timeline, 1))
+
+
+def _row(name: str, event: Event) -> Row:
+    date = stated_date(event)
+    is_key = event.status.label != "other" and not REPORTING.fullmatch(event.text)
+    return Row(
+        id=name,
+        title=event.phrase,
+        events=(event.id,),
+        date=date,
+        basis=date and ("stated" if set(event.times) & set(event.when.because) else "context"),
+        because=event.when.because if date else (),
+        confidence=_CONFIDENCE if date else 0.0,
+        importance=(1 + bool(date)) / 2 if is_key else 0.0,
+        key=is_key,
+        factuality={"future": "planned", "other": "hypothetical"}.get(event.status.label, "happened"),
+    )
+
+
+def stated_date(event: Event) -> str | None:
+    """The finest prefix that holds all of an event's `when`."""
+    if not (event.when.earliest and event.when.latest):
+        return None
+    low, high = bounds(event.when)
+    shared = (
+        date for each in reversed(PRECISIONS) if (date := prefix_at(low, each)) == prefix_at(high - 1, each)
+    )
+    return next(shared, None)
