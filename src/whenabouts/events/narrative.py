@@ -27,7 +27,7 @@ _CONTAINED = 0.6
 Listener = Callable[[str, Iterable[Sequence[Span]], np.ndarray], None]
 #: Is told a window, the trunk's output for it, and all the events and relations found so far.
 WindowReader = Callable[[Window, Stem, Sequence[Event], Sequence[Relation]], None]
-#: Is told a window, the states of the trunk and of the tower for what is new in it, and all the events so far.
+#: Is told a window, the trunk's and the tower's states for what is new in it, and all the events so far.
 StateReader = Callable[[Window, np.ndarray, np.ndarray, Sequence[Event]], None]
 
 

@@ -29,8 +29,8 @@ def arrange(doc: Doc, text: Text | None = None) -> Doc:
 
     `doc` holds the model's events, each with its status and the ids of its time expressions, and the
     model's relations. Stated dates outrank relations, which outrank status, which outranks text order.
-    `text` is `doc.text`, where that is parsed already. A chronology that `doc` has is kept, and outranks all of
-    these; otherwise the result has plain rows, one for each event.
+    `text` is `doc.text`, where that is parsed already. A chronology that `doc` has is kept, and outranks
+    all of these; otherwise the result has plain rows, one for each event.
     """
     tidy = (text or Text(doc.text)).tidy
     events = tuple(_tidied(event, tidy) for event in doc.events)

@@ -147,7 +147,7 @@ class Network:
         return self._pairs(head, states, states, pairs)
 
     def coreference(self, states: Array, inputs: Array, pairs: Pairs) -> Array:
-        """[pairs] logits. The likeness of two mentions' vectors carries over to words never seen in training."""
+        """[pairs] logits. The likeness of two mentions' vectors carries over to unseen words."""
         trunk = self._do.normalised(inputs[:, : inputs.shape[1] // 2])
         return self._pairs("coreference", states, states, pairs, trunk)[:, 0]
 

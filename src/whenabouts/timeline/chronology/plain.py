@@ -1,4 +1,4 @@
-"""Rows without the document model, for a model folder that has none: one for each event, by its stated date."""
+"""Rows for a model folder without a document model: one for each event, with its stated date."""
 
 from whenabouts.results.doc import Doc, Event
 from whenabouts.results.rows import Row

@@ -13,7 +13,7 @@ from whenabouts.timeline.chronology.features import Pairs, codes, flattened, pla
 from whenabouts.timeline.chronology.nodes import Nodes
 from whenabouts.timeline.chronology.vectors import Vectors
 
-#: The title head's outputs: a word is in the title, opens or closes a stretch of it, opens or closes the actor.
+#: The head's outputs: a word is in the title, opens or closes a stretch of it, opens or closes the actor.
 INSIDE, OPENS, CLOSES, ACTOR_OPENS, ACTOR_CLOSES = range(5)
 
 _BEHIND, _AHEAD, _LONGEST_ACTOR = 36, 16, 12
