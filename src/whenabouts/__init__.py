@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from whenabouts.errors import WhenaboutsError
+from whenabouts.results.chronology import Chronology
 from whenabouts.results.doc import Answer, Doc, Event, Match, Relation, Time
 from whenabouts.results.rows import Row
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Answer",
+    "Chronology",
     "Doc",
     "Event",
     "Match",

@@ -200,7 +200,7 @@ class Doc:
 
     def to_dict(self) -> dict[str, Any]:
         """The result as plain JSON values."""
-        result = {"format": FORMAT, **_plain(self)}
+        result = {"format": FORMAT, **to_plain(self)}
         for anchor in result["anchors"]:
             # JSON has no infinity, so an open end is null.
             for end in ("low", "high"):
@@ -221,10 +221,10 @@ class Doc:
         return to_frame(self, table)
 
 
-def _plain(value: Any) -> Any:
+def to_plain(value: Any) -> Any:
     """`value` as dictionaries and lists. Nearly all of a result is scalars, which are spared the call."""
     if isinstance(value, tuple | list):
-        return [item if type(item) in _SCALARS else _plain(item) for item in value]
+        return [item if type(item) in _SCALARS else to_plain(item) for item in value]
     items: Iterable[tuple[Any, Any]]
     kind: type = type(value)
     if (names := _json_fields(kind)) is not None:
@@ -233,7 +233,7 @@ def _plain(value: Any) -> Any:
         items = value.items()
     else:
         return value
-    return {key: item if type(item) in _SCALARS else _plain(item) for key, item in items}
+    return {key: item if type(item) in _SCALARS else to_plain(item) for key, item in items}
 
 
 @lru_cache

@@ -8,8 +8,9 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from whenabouts.errors import InputError, describe
-from whenabouts.results import schema
+from whenabouts.results import chronology_schema, schema
 from whenabouts.results.chains import Anchor
+from whenabouts.results.chronology import Chronology, CitedConflict, CitedRow, Passage, Source
 from whenabouts.results.doc import (
     FORMAT,
     Answer,
@@ -39,6 +40,11 @@ _VALUES: Mapping[type, type] = {
     schema.Match: Match,
     schema.Notice: Notice,
     schema.Anchor: Anchor,
+    chronology_schema.Chronology: Chronology,
+    chronology_schema.Source: Source,
+    chronology_schema.Passage: Passage,
+    chronology_schema.CitedRow: CitedRow,
+    chronology_schema.CitedConflict: CitedConflict,
     **dict.fromkeys(schema.Choice.__subclasses__(), Choice),
 }
 _PROBLEMS_SHOWN = 5
@@ -46,17 +52,22 @@ _PROBLEMS_SHOWN = 5
 
 def read_result(result: Mapping[str, Any]) -> Doc:
     """The `Doc` that `to_dict` made `result` from. Keys that this release does not know are left out."""
+    doc: Doc = read_shape(schema.Result, result)
+    _check_spans(doc)
+    _check_ids(doc)
+    return doc
+
+
+def read_shape(shape: type[BaseModel], result: Mapping[str, Any]) -> Any:
+    """The frozen value that JSON of this shape stands for."""
     _check_format(result)
     try:
-        doc: Doc = _value(schema.Result.model_validate(dict(result)))
+        return _value(shape.model_validate(dict(result)))
     except ValidationError as error:
         more = error.error_count() - _PROBLEMS_SHOWN
         raise malformed(
             describe(error.errors()[:_PROBLEMS_SHOWN]) + f" There are {more} more problems." * (more > 0)
         ) from error
-    _check_spans(doc)
-    _check_ids(doc)
-    return doc
 
 
 def malformed(problem: str) -> InputError:

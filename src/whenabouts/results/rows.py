@@ -46,3 +46,7 @@ class Row:
     #: One of `scales.FACTUALITIES`.
     factuality: str = "happened"
     conflicts: tuple[Conflict, ...] = ()
+    #: A user's remark, from the corrections.
+    note: str | None = None
+    #: What a user changed: fields' names, and "order", "merged", "split" or "added".
+    corrected: tuple[str, ...] = ()

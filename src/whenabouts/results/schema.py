@@ -37,11 +37,11 @@ Basis: Any = _one_of[scales.BASES]
 Prefix = Annotated[StrictStr, Field(pattern=r"^-?\d{4,}(-\d\d(-\d\d(T\d\d:\d\d)?)?)?$")]
 
 
-class _Shape(BaseModel):
+class Shape(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True)
 
 
-class Choice(_Shape):
+class Choice(Shape):
     """A label, and the distribution that it was chosen from."""
 
     label: StrictStr
@@ -90,7 +90,7 @@ class TypicalTimeChoice(Choice):
     label: TypicalTime
 
 
-class When(_Shape):
+class When(Shape):
     """The earliest and latest start of an event in ISO 8601; null leaves that side open."""
 
     earliest: StrictStr | None
@@ -99,7 +99,7 @@ class When(_Shape):
     """The ids of the times and events behind the bounds, and "date" for the date of writing."""
 
 
-class Marked(_Shape):
+class Marked(Shape):
     start: Count
     end: Count
     text: StrictStr
@@ -138,7 +138,7 @@ class Event(Marked):
     typical_time: TypicalTimeChoice | None = None
 
 
-class Offset(_Shape):
+class Offset(Shape):
     """How far a time lies from an event."""
 
     value: StrictStr
@@ -167,7 +167,7 @@ class Time(Marked):
     offset: Offset | None = None
 
 
-class Relation(_Shape):
+class Relation(Shape):
     """How the start of the source event compares with that of the target, which comes later in the text."""
 
     source: StrictStr
@@ -180,7 +180,7 @@ class Relation(_Shape):
     """The model's own label, where the timeline replaced it."""
 
 
-class RowOffset(_Shape):
+class RowOffset(Shape):
     """How long after another row a row starts."""
 
     origin: StrictStr = Field(alias="from")
@@ -188,7 +188,7 @@ class RowOffset(_Shape):
     """A signed ISO 8601 duration."""
 
 
-class Conflict(_Shape):
+class Conflict(Shape):
     """Another date that a row's mentions give."""
 
     date: Prefix
@@ -196,7 +196,7 @@ class Conflict(_Shape):
     because: Ids = ()
 
 
-class Row(_Shape):
+class Row(Shape):
     """One real-world event, however often the text mentions it."""
 
     id: StrictStr
@@ -218,6 +218,10 @@ class Row(_Shape):
     """Whether a reader would list it."""
     factuality: Factuality = "happened"
     conflicts: tuple[Conflict, ...] = ()
+    note: StrictStr | None = None
+    """A user's remark, from the corrections."""
+    corrected: Ids = ()
+    """What a user changed: fields' names, and "order", "merged", "split" or "added"."""
 
 
 class Match(Marked):
@@ -231,7 +235,7 @@ class Match(Marked):
     when: When = When(earliest=None, latest=None, because=())
 
 
-class Answer(_Shape):
+class Answer(Shape):
     """The events that answer a question. No events, and no warning, means that the answer is "nothing"."""
 
     question: StrictStr
@@ -243,7 +247,7 @@ class Answer(_Shape):
     """Why the question was not answered."""
 
 
-class Notice(_Shape):
+class Notice(Shape):
     """Something that a reader of the result should know, and the ids that it concerns."""
 
     kind: StrictStr
@@ -251,7 +255,7 @@ class Notice(_Shape):
     about: Ids = ()
 
 
-class Anchor(_Shape):
+class Anchor(Shape):
     """The text puts an event's start at low or later, and before high; null leaves that side open.
 
     The numbers are seconds, and serve only to compare anchors on one axis. For dates, read the event's when.
@@ -266,7 +270,7 @@ class Anchor(_Shape):
     high_because: Ids
 
 
-class Result(_Shape):
+class Result(Shape):
     """One text, as whenabouts analysed it. Offsets are half-open code points; lists are in text order."""
 
     format: Annotated[StrictInt, Field(ge=1, le=FORMAT)]
@@ -297,9 +301,9 @@ class _Untitled(GenerateJsonSchema):
         return False
 
 
-def json_schema() -> dict[str, Any]:
-    """The JSON Schema, draft 2020-12, of `Doc.to_dict()`."""
-    return {"$schema": _Untitled.schema_dialect, **Result.model_json_schema(schema_generator=_Untitled)}
+def json_schema(shape: type[Shape] = Result) -> dict[str, Any]:
+    """The JSON Schema, draft 2020-12, of `Doc.to_dict()` or another shape."""
+    return {"$schema": _Untitled.schema_dialect, **shape.model_json_schema(schema_generator=_Untitled)}
 
 
 def main() -> None:

@@ -1,11 +1,12 @@
 """`Doc.from_dict`: a result whose shape is right has its dates checked, and what it lacks worked out."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from whenabouts.results.doc import Doc
 from whenabouts.results.reading import malformed, read_result
+from whenabouts.results.rows import Row
 from whenabouts.timeline import arrange
 from whenabouts.timeline.chronology.plain import plain_rows
 from whenabouts.timex import parse_reference
@@ -25,14 +26,18 @@ def restore(result: Mapping[str, Any]) -> Doc:
     return doc if "chronology" in result else replace(doc, chronology=plain_rows(doc))
 
 
-def _check_dates(doc: Doc) -> None:
-    parse_reference(doc.date)
-    for at, row in enumerate(doc.chronology):
+def check_row_dates(rows: Iterable[Row]) -> None:
+    for at, row in enumerate(rows):
         for date in filter(None, (row.date, row.end, *(conflict.date for conflict in row.conflicts))):
             try:
                 extent(date)
             except ValueError as error:
                 raise malformed(f"chronology.{at}: {error}.") from error
+
+
+def _check_dates(doc: Doc) -> None:
+    parse_reference(doc.date)
+    check_row_dates(doc.chronology)
     for at, event in enumerate(doc.events):
         for bound in (event.when.earliest, event.when.latest):
             if bound is not None and not _is_bound(bound):
