@@ -1,6 +1,5 @@
 """However a text was saved, every layer reads the same thing from it."""
 
-import io
 import json
 import random
 import re
@@ -10,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from whenabouts.documents.reading import stream_document
+from whenabouts.documents.reading import read
 from whenabouts.results.doc import Choice, Doc, Event, Relation
 from whenabouts.text.sentences import split_sentences
 from whenabouts.text.words import find_words, overlaps, plain
@@ -53,7 +52,7 @@ def saved(text, draw):
         text = re.sub(" ", lambda _: draw.choice(" \xa0"), text)
     text = text.replace("\n", draw.choice(["\n", "\r\n", "\r", " \r\n"]))
     data = text.encode(draw.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
-    assert stream_document(io.BytesIO(data), "text") == text
+    assert read(data).text == text
     return text
 
 

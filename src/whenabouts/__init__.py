@@ -11,17 +11,20 @@ from typing import TYPE_CHECKING, Any
 
 from whenabouts.errors import WhenaboutsError
 from whenabouts.results.chronology import Chronology
-from whenabouts.results.doc import Answer, Doc, Event, Match, Relation, Time
+from whenabouts.results.doc import Answer, Block, Doc, Event, Match, Relation, Time
 from whenabouts.results.rows import Row
 
 if TYPE_CHECKING:
+    from whenabouts.documents import Document, read
     from whenabouts.loading import load
     from whenabouts.pipeline import Pipeline
 
 __all__ = [
     "Answer",
+    "Block",
     "Chronology",
     "Doc",
+    "Document",
     "Event",
     "Match",
     "Pipeline",
@@ -30,8 +33,14 @@ __all__ = [
     "Time",
     "WhenaboutsError",
     "load",
+    "read",
 ]
-_LAZY = {"load": "whenabouts.loading", "Pipeline": "whenabouts.pipeline"}
+_LAZY = {
+    "Document": "whenabouts.documents",
+    "read": "whenabouts.documents",
+    "load": "whenabouts.loading",
+    "Pipeline": "whenabouts.pipeline",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -8,6 +8,14 @@ from whenabouts.errors import InputError
 FILE_BYTES = 20_000_000
 #: Levels of nesting in HTML and in Markdown, whose parsers slow down with each level.
 HTML_NESTING, MARKDOWN_NESTING = 2_000, 40
+#: Bytes that a Word or Excel file, or the text and drawing of a PDF, may unpack to.
+UNPACKED_BYTES = 100_000_000
+#: Bytes that one compressed stream of a PDF, other than an image, may unpack to.
+PDF_STREAM_BYTES = 20_000_000
+#: Pages in a PDF.
+PDF_PAGES = 2_000
+#: Cells in a table, empty ones included.
+TABLE_CELLS = 1_000_000
 #: Characters in one text.
 TEXT_CHARACTERS = 2_000_000
 #: Events in one sentence. Every two are related, so the work grows with the square of their number.
@@ -33,6 +41,15 @@ def check_length(text: str, name: str = "The text") -> None:
     if len(text) > TEXT_CHARACTERS:
         raise InputError(
             f"{name} has {len(text):,} characters, and the limit is {TEXT_CHARACTERS:,}. "
+            "Split it into parts, such as chapters."
+        )
+
+
+def check_size(characters: int, name: str) -> None:
+    """Refuse a file as soon as the text that has come out of it is longer than `TEXT_CHARACTERS`."""
+    if characters > TEXT_CHARACTERS:
+        raise InputError(
+            f"{name} has more text than the limit of {TEXT_CHARACTERS:,} characters. "
             "Split it into parts, such as chapters."
         )
 

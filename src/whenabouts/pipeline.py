@@ -2,18 +2,21 @@
 
 import datetime
 import operator
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from whenabouts import limits, timex
+from whenabouts.documents import Document
+from whenabouts.documents.blocks import date_blocks
 from whenabouts.encoder.runtime import Runtime
 from whenabouts.errors import InputError, unknown
 from whenabouts.events.narrative import read_narrative
 from whenabouts.logic import Explanation, load_rules
 from whenabouts.questions.answering import Answerer, checked_questions
-from whenabouts.results.doc import Answer, Doc, Notice
+from whenabouts.results.doc import Answer, Block, Doc, Notice
 from whenabouts.text.language import seems_foreign
 from whenabouts.text.parsed import Text
 from whenabouts.text.spans import Span
@@ -46,14 +49,14 @@ class Pipeline:
 
     def __call__(
         self,
-        text: str,
+        text: str | Document,
         *,
         date: str | datetime.date | None = None,
         events: Iterable[Span] | None = None,
         id: Any = None,
         questions: Iterable[str] | None = None,
     ) -> Doc:
-        """Analyse one text.
+        """Analyse one text, or a document that `whenabouts.read` gave.
 
         `date` is when it was written, as an ISO 8601 date or date-time. `events` are (start, end) spans to
         use in place of detection. `id` is copied to the result. `questions` are answered in `Doc.answers`.
@@ -63,7 +66,7 @@ class Pipeline:
 
     def ask(
         self,
-        text: str,
+        text: str | Document,
         question: str,
         *,
         date: str | datetime.date | None = None,
@@ -74,25 +77,25 @@ class Pipeline:
 
     def predict(
         self,
-        text: str,
+        text: str | Document,
         *,
         date: str | datetime.date | None = None,
         events: Iterable[Span] | None = None,
         id: Any = None,
     ) -> Doc:
         """The first step of a call: the model's own relations, not yet made consistent, and no ranks."""
-        return self._read(_parsed(text), date, events, id, [])[0]
+        return self._read(_parsed(text), text, date, events, id, [])[0]
 
     def _answer(
         self,
-        text: str,
+        text: str | Document,
         date: str | datetime.date | None,
         events: Iterable[Span] | None,
         id: Any,
         questions: Iterable[str],
     ) -> Doc:
         asked, parsed = checked_questions(questions), _parsed(text)
-        predicted, answerer, vectors = self._read(parsed, date, events, id, asked)
+        predicted, answerer, vectors = self._read(parsed, text, date, events, id, asked)
         doc = arrange(predicted, parsed)
         if self.document_model and vectors and doc.events:
             doc = self.document_model(doc, parsed, vectors)
@@ -101,12 +104,19 @@ class Pipeline:
     def _read(
         self,
         text: Text,
+        source: str | Document,
         date: str | datetime.date | None,
         events: Iterable[Span] | None,
         id: Any,
         questions: list[str],
     ) -> tuple[Doc, Answerer | None, Vectors | None]:
+        document = source if isinstance(source, Document) else Document(text=source)
         reference = timex.parse_reference(date)
+        date, notices = document.reference_date(date.isoformat() if isinstance(date, datetime.date) else date)
+        reference = reference or timex.parse_reference(date)
+        blocks, doubts = date_blocks(
+            text, document.blocks, reference.day if reference else None, self.day_first
+        )
         given = None if events is None else _checked_spans(events, text.original)
         mentions = timex.find(text)
         answerer = Answerer(self.runtime, text, questions) if questions else None
@@ -121,11 +131,15 @@ class Pipeline:
             on_states=vectors.read if vectors else None,
         )
         statuses = [narrative.governing.get(index) for index in range(len(mentions))]
-        times, warnings = timex.resolve(text, mentions, reference, statuses, self.day_first)
+        times, warnings = timex.resolve(
+            text, mentions, reference, statuses, self.day_first, block_dates=_block_dates(blocks, date)
+        )
+        warnings = (*document.warnings, *notices, *doubts, *warnings)
         doc = Doc(
             id=id,
             text=text.original,
-            date=date.isoformat() if isinstance(date, datetime.date) else date,
+            date=date,
+            blocks=blocks,
             sentences=text.sentences,
             events=tuple(narrative.events),
             times=times,
@@ -138,13 +152,13 @@ class Pipeline:
         """For each event's id, the rules that bear on it, with their truth under its distributions."""
         return commonsense.explain(self.rules, doc)
 
-    def pipe(self, texts: Iterable[str | Mapping[str, Any]]) -> Iterator[Doc]:
+    def pipe(self, texts: Iterable[str | Document | Mapping[str, Any]]) -> Iterator[Doc]:
         """Analyse many texts, lazily and in order. An item is a text, or a mapping of a call's arguments."""
-        if isinstance(texts, str | Mapping):
+        if isinstance(texts, str | Document | Mapping):
             raise InputError("pipe takes many texts. For one, call the model itself: nlp(text).")
         return map(self._analyse, texts)
 
-    def _analyse(self, item: str | Mapping[str, Any]) -> Doc:
+    def _analyse(self, item: str | Document | Mapping[str, Any]) -> Doc:
         if not isinstance(item, Mapping):
             return self(item)
         for key in item:
@@ -155,7 +169,21 @@ class Pipeline:
         return self(**item)
 
 
+def _block_dates(blocks: Sequence[Block], date: str | None) -> list[timex.BlockDate]:
+    """Each run of blocks that share a day or a time, unless it only repeats the document's date."""
+    found = []
+    for (own, dates_events, _), run in groupby(
+        blocks, lambda block: (block.date, block.dates_events, block.author)
+    ):
+        if own and len(own) >= len("YYYY-MM-DD") and (dates_events or not (date or "").startswith(own)):
+            first, *rest = run
+            reference = timex.Reference(datetime.datetime.fromisoformat(own), has_clock="T" in own)
+            found.append(timex.BlockDate(first.start, (rest or [first])[-1].end, first.id, reference))
+    return found
+
+
 def _parsed(text: object) -> Text:
+    text = text.text if isinstance(text, Document) else text
     if not isinstance(text, str):
         raise InputError(f"The text must be a string, not {type(text).__name__}.")
     limits.check_length(text)

@@ -145,6 +145,7 @@ def test_a_folder_gives_a_record_for_each_visible_file(tmp_path):
         "b.txt": "Cy ran.",
         "a.pdf": "%PDF-1.7",
         "c.csv": TABLE,
+        "d.jsonl": "{}",
         ".hidden": "",
         "sub/a.html": "<p>Hi.</p>",
     }
@@ -152,11 +153,12 @@ def test_a_folder_gives_a_record_for_each_visible_file(tmp_path):
     for name, content in files.items():
         (tmp_path / name).write_bytes(content.encode())
     source = Source(tmp_path)
-    pdf, text, table, page = source.records()
-    assert (source.count(), text) == (4, Record(line=2, id="b.txt", text="Cy ran."))
+    pdf, text, table, records, page = source.records()
+    assert (source.count(), text) == (5, Record(line=2, id="b.txt", text="Cy ran."))
     assert (page.id, page.text.strip()) == ("sub/a.html", "Hi.")
     assert pdf.error.startswith("a.pdf is a PDF")
-    assert table.error.startswith("c.csv holds records")
+    assert [block.kind for block in table.document.blocks[:2]] == ["table_row", "table_row"]
+    assert records.error.startswith("d.jsonl holds records")
     before = source.identity()
     (tmp_path / "b.txt").write_text("Cy sat.")
     assert source.identity() != before

@@ -1,11 +1,9 @@
-import io
 import random
 
 import pytest
 
 from whenabouts import limits
-from whenabouts.documents.markup import html_text, markdown_text
-from whenabouts.documents.reading import read_document, stream_document
+from whenabouts.documents import read, read_document
 from whenabouts.errors import InputError
 
 PAGE = """<!DOCTYPE html>
@@ -44,6 +42,14 @@ It **closed** on [Friday](https://example.org/2020/01/01) & `never` reopened.![p
 """
 
 
+def html_text(html):
+    return read(html.encode(), name="page.html").text
+
+
+def markdown_text(markdown):
+    return read(markdown.encode(), name="notes.md").text
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 @pytest.mark.parametrize("name", ["page.HTML", "page"])
 def test_a_page_gives_what_a_reader_sees(tmp_path, encoding, name):
@@ -68,7 +74,7 @@ def test_markdown_gives_what_a_reader_sees(tmp_path, newline):
 
 @pytest.mark.parametrize("text", ["", " \r\n", "# Not *Markdown*\r\n", "<Pat> it broke, and 1 <p 2"])
 def test_plain_text_is_untouched(text):
-    assert stream_document(io.BytesIO(text.encode()), "input") == text
+    assert read(text.encode(), name="input").text == text
 
 
 def test_no_break_spaces_hide_no_markdown():
@@ -101,17 +107,17 @@ def test_empty_and_deep_markup():
 )
 def test_other_formats_are_named(data, cause):
     with pytest.raises(InputError, match=f"^report .*{cause}|^report {cause}"):
-        stream_document(io.BytesIO(data), "report")
+        read(data, name="report")
 
 
 def test_a_stray_nul_is_pointed_out():
     with pytest.raises(InputError, match="notes has a NUL byte on line 21"):
-        stream_document(io.BytesIO(b"It rained.\n" * 20 + b"\0"), "notes")
+        read(b"It rained.\n" * 20 + b"\0", name="notes")
 
 
 def test_sizes_are_limited():
-    assert len(stream_document(io.BytesIO(b"a" * 2**20), "input")) == 2**20
+    assert len(read(b"a" * 2**20, name="input").text) == 2**20
     with pytest.raises(InputError, match="input has 2,000,001 characters, and the limit is 2,000,000"):
-        stream_document(io.BytesIO(b"a" * (limits.TEXT_CHARACTERS + 1)), "input")
+        read(b"a" * (limits.TEXT_CHARACTERS + 1), name="input")
     with pytest.raises(InputError, match="larger than the limit of 20,000,000 bytes"):
-        stream_document(io.BytesIO(b"a" * (limits.FILE_BYTES + 1)), "input")
+        read(b"a" * (limits.FILE_BYTES + 1), name="input")

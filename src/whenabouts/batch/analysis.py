@@ -113,7 +113,9 @@ def analyse_record(
         asked += [question for question in questions if question not in asked]
         written = read_date(record.date, nlp.day_first) or date
         events = _whole_offsets(record.events)
-        return nlp(record.text, date=written, events=events, id=record.id, questions=asked or None).to_dict()
+        return nlp(
+            record.document or record.text, date=written, events=events, id=record.id, questions=asked or None
+        ).to_dict()
     except InputError as error:
         return _failure(record, str(error))
     except ModelError as error:

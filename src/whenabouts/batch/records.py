@@ -1,9 +1,11 @@
 """What every reader gives: records, and the keys or columns that they come from."""
 
+import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from whenabouts.documents import Document
 from whenabouts.errors import InputError
 
 
@@ -20,6 +22,8 @@ class Record:
     questions: Any = None
     #: Why the record could not be read.
     error: str | None = None
+    #: For a file, what `text` came with: its blocks and its own date.
+    document: Document | None = dataclasses.field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

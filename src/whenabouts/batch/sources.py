@@ -15,7 +15,7 @@ from whenabouts.batch.jsonl import read_jsonl, refuse_array
 from whenabouts.batch.records import Keys, Record
 from whenabouts.batch.tables import read_csv
 from whenabouts.documents.decoding import open_file, stream_lines
-from whenabouts.documents.reading import read_document
+from whenabouts.documents.reading import SUFFIXES, read
 from whenabouts.errors import InputError, unknown
 
 FORMATS = ("jsonl", "csv", "parquet")
@@ -24,7 +24,7 @@ _SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "csv"
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """A file of records, a folder of text files, or "-" for standard input."""
+    """A file of records, a folder of documents, or "-" for standard input."""
 
     path: str | Path
     keys: Keys = field(default_factory=Keys)
@@ -116,10 +116,11 @@ class Source:
 
     def _read_file(self, number: int, file: Path) -> Record:
         id = self._id(file)
-        if _format_by_name(file):
+        if _format_by_name(file) and file.suffix.lower() not in SUFFIXES:
             return Record(line=number, id=id, error=f"{id} holds records, not one text. Give it its own run.")
         try:
-            return Record(line=number, id=id, text=read_document(file))
+            document = read(file)
+            return Record(line=number, id=id, text=document.text, document=document)
         except InputError as error:
             # The output must not depend on where the folder is.
             return Record(line=number, id=id, error=str(error).replace(str(file), id))

@@ -10,7 +10,7 @@ from whenabouts.cli import options
 
 
 def ask(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A text file, or - for standard input.")],
+    file: Annotated[str, typer.Argument(metavar="FILE", help=options.FILE_HELP)],
     questions: Annotated[
         list[str], typer.Argument(metavar="QUESTION...", help='Such as "What happened before the fire?".')
     ],

@@ -20,7 +20,7 @@ def batch(
     records: Annotated[
         str,
         typer.Argument(
-            metavar="IN", help="JSON Lines or CSV, gzipped or not; Parquet; a folder of text files; or -."
+            metavar="IN", help="JSON Lines or CSV, gzipped or not; Parquet; a folder of documents; or -."
         ),
     ],
     output: Annotated[

@@ -2,9 +2,14 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
+
+if TYPE_CHECKING:
+    from whenabouts.documents import Document
+
+FILE_HELP = "Text, PDF, Word, mail, HTML, Markdown or a table; or - for standard input."
 
 Model = Annotated[str, typer.Option("--model", "-m", help="A shipped model, a model folder or a hub id.")]
 Device = Annotated[
@@ -23,8 +28,8 @@ Data = Annotated[
 ]
 
 
-def read_input(file: str) -> str:
-    """The text of a plain, HTML or Markdown file, or of standard input for "-"."""
-    from whenabouts.documents.reading import read_document, stream_document
+def read_input(file: str) -> "Document":
+    """The document in a file, or on standard input for "-"."""
+    from whenabouts.documents.reading import read, read_stream
 
-    return stream_document(sys.stdin.buffer, "Standard input") if file == "-" else read_document(file)
+    return read_stream(sys.stdin.buffer, "Standard input") if file == "-" else read(file)

@@ -19,9 +19,7 @@ Format = StrEnum("Format", view.FORMATS)  # type: ignore[misc]
 
 
 def timeline(
-    file: Annotated[
-        str | None, typer.Argument(metavar="FILE", help="A text file, or - for standard input.")
-    ] = None,
+    file: Annotated[str | None, typer.Argument(metavar="FILE", help=options.FILE_HELP)] = None,
     text: Annotated[str | None, typer.Option(help="The text itself, in place of FILE.")] = None,
     date: options.Date = None,
     model: options.Model = "base",

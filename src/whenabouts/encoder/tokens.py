@@ -81,7 +81,7 @@ class Tokenizer:
 
     def windows(self, text: Text, budget: int) -> Iterator[Window]:
         """Windows of whole sentences, of about `budget` tokens, that overlap by one sentence."""
-        tokens = self._read(text.original, text.sentences, self.room // 2)
+        tokens = self._read(text.masked, text.sentences, self.room // 2)
         for run in cut_windows([len(piece.tokens) for piece in tokens.pieces], min(budget, self.room)):
             yield self._window(tokens, tokens.pieces[run.start : run.stop])
 

@@ -116,7 +116,7 @@ class _Reader:
         trunk = self._syntax.states(feed) if self._syntax else states
         if self._syntax:
             stated = [self._times[index] for index in times]
-            phrases = name_events(self._syntax.heads, trunk, window, self._text.original, spans, stated)
+            phrases = name_events(self._syntax.heads, trunk, window, self._text.masked, spans, stated)
         ties = self._tie(window, states, trunk, spans, times)
         for index, (start, end) in enumerate(spans):
             events.append(
@@ -190,7 +190,7 @@ class _Reader:
             for time, tied in zip(stated, chosen, strict=True):
                 if tied:
                     ties[time] = within_reach(
-                        self._text.original, self._times[time], spans, [near[i] for i in tied]
+                        self._text.masked, self._times[time], spans, [near[i] for i in tied]
                     )
         return ties
 

@@ -103,6 +103,25 @@ class Time:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Block:
+    """A paragraph, heading, list item, table row, log line, message, diary entry, dateline or header."""
+
+    id: str
+    kind: str
+    start: int
+    end: int
+    #: In a PDF or a printed text, the page on which it starts, from 1.
+    page: int | None = None
+    #: Its own date or the one that it inherits, on its own wall clock: 2021-10, 2021-10-07, 2020-11-09T14:02.
+    date: str | None = None
+    author: str | None = None
+    #: Whether `date` is that of the block's events. Otherwise it is only what "yesterday" counts from.
+    dates_events: bool = False
+    #: For a heading that is marked as one: 1 is the highest.
+    level: int | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Relation:
     """How the start of `source` compares with the start of `target`, which comes later in the text."""
 
@@ -166,6 +185,7 @@ class Doc:
     id: Any = None
     text: str
     date: str | None = None
+    blocks: tuple[Block, ...] = ()
     sentences: tuple[Span, ...] = ()
     events: tuple[Event, ...] = ()
     times: tuple[Time, ...] = ()

@@ -14,6 +14,7 @@ from whenabouts.results.chronology import Chronology, CitedConflict, CitedRow, P
 from whenabouts.results.doc import (
     FORMAT,
     Answer,
+    Block,
     Choice,
     Doc,
     Event,
@@ -32,6 +33,7 @@ _VALUES: Mapping[type, type] = {
     schema.When: When,
     schema.Time: Time,
     schema.Offset: Offset,
+    schema.Block: Block,
     schema.Relation: Relation,
     schema.Row: Row,
     schema.RowOffset: RowOffset,
@@ -112,6 +114,10 @@ def _check_spans(doc: Doc) -> None:
 
     for at, span in enumerate(doc.sentences):
         check(f"sentences.{at}", *span)
+    for at, block in enumerate(doc.blocks):
+        check(f"blocks.{at}", block.start, block.end)
+        if at and block.start < doc.blocks[at - 1].end:
+            raise malformed(f"blocks.{at}: it starts before the end of the block before it.")
     groups: dict[str, Iterable[Event | Time | Match]] = {"events": doc.events, "times": doc.times}
     groups |= {f"answers.{at}.matches": answer.matches for at, answer in enumerate(doc.answers)}
     for name, group in groups.items():
@@ -138,7 +144,7 @@ def _check_ids(doc: Doc) -> None:
         if count > 1:
             raise malformed(f"{count} events or times have the id {name!r}.")
     event_ids, time_ids = set(events), set(times)
-    evidence = event_ids | time_ids | {"date"}
+    evidence = event_ids | time_ids | {block.id for block in doc.blocks} | {"date"}
     for at, event in enumerate(doc.events):
         check(f"events.{at}.times", event.times, time_ids, "time")
         check(f"events.{at}.when.because", event.when.because, evidence, "time or event")

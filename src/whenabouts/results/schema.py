@@ -96,7 +96,7 @@ class When(Shape):
     earliest: StrictStr | None
     latest: StrictStr | None
     because: Ids
-    """The ids of the times and events behind the bounds, and "date" for the date of writing."""
+    """The ids of the times, events and blocks behind the bounds, and "date" for the date of writing."""
 
 
 class Marked(Shape):
@@ -165,6 +165,25 @@ class Time(Marked):
     inferred: StrictBool = False
     """Whether its year or its day was guessed from the context."""
     offset: Offset | None = None
+
+
+class Block(Shape):
+    """A part of the text's structure. Blocks do not overlap."""
+
+    id: StrictStr
+    kind: StrictStr
+    """paragraph, heading, list_item, table_row, log_line, entry, message, dateline, header or footnote."""
+    start: Count
+    end: Count
+    page: Count | None = None
+    """In a PDF or a printed text, the page on which it starts, from 1."""
+    date: StrictStr | None = None
+    """Its own date or the one that it inherits, as a prefix of ISO 8601 without a zone."""
+    author: StrictStr | None = None
+    dates_events: StrictBool = False
+    """Whether the date is that of the block's events. Otherwise it is only what "yesterday" counts from."""
+    level: Count | None = None
+    """For a heading that is marked as one: 1 is the highest."""
 
 
 class Relation(Shape):
@@ -279,6 +298,8 @@ class Result(Shape):
     text: StrictStr
     date: StrictStr | None = None
     """When the text was written, in ISO 8601."""
+    blocks: tuple[Block, ...] = ()
+    """Early results lack this key."""
     sentences: tuple[tuple[Count, Count], ...]
     """The start and end of each."""
     events: tuple[Event, ...]

@@ -38,6 +38,9 @@ def check_row_dates(rows: Iterable[Row]) -> None:
 def _check_dates(doc: Doc) -> None:
     parse_reference(doc.date)
     check_row_dates(doc.chronology)
+    for at, block in enumerate(doc.blocks):
+        if block.date is not None and interval(block.date) is None:
+            raise malformed(f"blocks.{at}: {block.date!r} is not an ISO 8601 date or date-time.")
     for at, event in enumerate(doc.events):
         for bound in (event.when.earliest, event.when.latest):
             if bound is not None and not _is_bound(bound):

@@ -17,17 +17,18 @@ _LINE = re.compile(rf"{_VISIBLE}(?:[^\r\n\f\u2028\u2029]*{_VISIBLE})?")
 _NEWLINE = re.compile(r"\r{0,2}\n|[\r\f\u2028]")
 
 _DOTS = "•◦▪▫‣·●○■□►➢✓"
-_BULLET = re.compile(rf"[{_DOTS}]|(?:[-*+–—#>]+|\(?\d\d?[.)]|\(?[a-h]\))\s")
+BULLET = rf"[{_DOTS}]|(?:[-*+–—#>]+|\(?\d\d?[.)]|\(?[a-h]\))\s"
+_BULLET = re.compile(BULLET)
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 _CLOCK = r"\d\d?:\d\d\b"
 _DAY = (
     rf"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{{0,6}},?\s)?(?:\d{{1,4}}[-/.](?:\d\d?|{_MONTH})[-/.]\d{{1,4}}"
     rf"|(?:{_MONTH}\s\s?\d\d?|\d\d?\s{_MONTH})(?:,?\s\d{{4}})?|{_MONTH}\s\d{{4}}|[12]\d{{3}})"
 )
-_LEVEL = r"(?:\[?(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|CRITICAL|FATAL)[\]:]?\s{1,5})"
+LOG_LEVEL = r"(?:\[?(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|CRITICAL|FATAL)[\]:]?\s{1,5})"
 # No prose starts a line like this: "[09:30] ...", "INFO 2024-03-05 ...", "Mar  5 09:30:01 ...", "1988: ...".
 _ENTRY = re.compile(
-    rf"(?:{_LEVEL}\[?|\[)(?:{_DAY}[\]\sT:,]|{_CLOCK})|\S{{1,45}}\s-\s\S{{1,40}}\s\[{_DAY}:"
+    rf"(?:{LOG_LEVEL}\[?|\[)(?:{_DAY}[\]\sT:,]|{_CLOCK})|\S{{1,45}}\s-\s\S{{1,40}}\s\[{_DAY}:"
     rf"|{_DAY},?[\sT]{_CLOCK}:\d\d|(?:{_DAY}|{_CLOCK}(?:\s?[aApP]\.?[mM]\.?)?)(?::\s|\t)"
 )
 # Wrapped prose may, so these count only among their like or after a stop.
@@ -37,9 +38,12 @@ _UNDERLINE = re.compile(r"[-=_*~]{3,}")
 _HEADING = re.compile(r"#{1,6}\s")
 _STOP = re.compile(r"""[.!?:]["”’')\]]{0,3}\Z""")
 _ABBREVIATION = re.compile(
-    r"\b(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|No|Mrs?|Ms|Dr|St|Gov|Sen|Rep|Gen|[A-Z]|[ap]\.m)\.\Z"
+    r"\b(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|No|Mrs?|Ms|Dr|St|Gov|Sen|Rep|Gen|[A-Z]|[ap]\.m"
+    r"|mrs?|dr|prof)\.\Z"
 )
-_NARROWEST_WRAP, _WIDEST_WRAP = 40, 200
+_NEVER_LAST = frozenset({"the", "a", "an", "of", "and", "at", "by", "from", "since", "until", "with"})
+#: A text is taken to be wrapped at the usual width or more, unless its own lines show a narrower margin.
+_NARROWEST_WRAP, _USUAL_WRAP, _WIDEST_WRAP = 12, 40, 200
 
 
 def line_breaks(text: str) -> dict[int, str]:
@@ -47,12 +51,15 @@ def line_breaks(text: str) -> dict[int, str]:
     kinds: dict[int, str] = {}
     is_wrapped = False
     after_stops = []
-    for lines in _paragraphs(text):
+    paragraphs = list(_paragraphs(text))
+    bare = [[_COLOUR_CODE.sub("", line[0]).strip() or line[0] for line in lines] for lines in paragraphs]
+    margin, has_case = _narrow_margin(bare), not text.islower()
+    for lines, words in zip(paragraphs, bare, strict=True):
         kinds[lines[0].start()] = PARAGRAPH
-        judged = _judge([_COLOUR_CODE.sub("", line[0]).strip() or line[0] for line in lines])
+        judged = _judge(words, margin, has_case)
         for (line, following), kind in zip(pairwise(lines), judged, strict=True):
             kinds[following.start()] = kind
-            if kind == WRAP and _has_stop(line[0]):
+            if kind == WRAP and has_stop(line[0]):
                 after_stops.append(following.start())
             elif kind == WRAP:
                 is_wrapped = True
@@ -73,25 +80,39 @@ def _paragraphs(text: str) -> Iterator[list[re.Match[str]]]:
         yield lines
 
 
-def _judge(lines: Sequence[str]) -> Iterator[str]:
-    """The kind of each break between the lines of one paragraph."""
+def _narrow_margin(paragraphs: Sequence[Sequence[str]]) -> int:
+    """The width of the paragraphs that are plainly wrapped sentences, up to the usual width."""
+    widths = [
+        _longest(lines)
+        for lines in paragraphs
+        if any(has_stop(line) for line in lines[1:])
+        and any(b[0].islower() or a.rsplit(maxsplit=1)[-1] in _NEVER_LAST for a, b in pairwise(lines))
+    ]
+    return min(_USUAL_WRAP, max(_NARROWEST_WRAP, *widths)) if widths else _USUAL_WRAP
+
+
+def _longest(lines: Sequence[str]) -> int:
     # A long address stands out beyond the margin, and says nothing of where that is.
-    longest = max((len(line) for line in lines if len(line.split(maxsplit=1)) > 1), default=0)
-    width = max(_NARROWEST_WRAP, longest)
+    return max((len(line) for line in lines if len(line.split(maxsplit=1)) > 1), default=0)
+
+
+def _judge(lines: Sequence[str], margin: int, has_case: bool) -> Iterator[str]:
+    """The kind of each break between the lines of one paragraph."""
+    longest = _longest(lines)
+    width = max(margin, longest)
     opening = lines[0]
     for number, (line, following) in enumerate(pairwise(lines)):
         # Wrapping breaks a line only where the next word does not fit; any other break was meant.
         needed = len(line) + 1 + len(following.split(maxsplit=1)[0])
         is_short = needed < 0.85 * width
+        is_unfinished = line.rsplit(maxsplit=1)[-1] in _NEVER_LAST or (
+            following[0].islower() and (has_case or needed > 0.6 * width)
+        )
         if _starts_item(opening, line, following, is_short):
             kind = ITEM
-        elif following[0].islower() or line.endswith(",") or (line[-1] in "-‐‑" and line[-2:-1].isalnum()):
+        elif is_unfinished or line.endswith(",") or (line[-1] in "-‐‑" and line[-2:-1].isalnum()):
             kind = WRAP
-        elif (
-            number == 0
-            and longest >= _NARROWEST_WRAP
-            and (is_short or (needed <= longest and _is_title(line)))
-        ):
+        elif number == 0 and longest >= _USUAL_WRAP and (is_short or (needed <= longest and _is_title(line))):
             kind = ITEM  # A headline.
         else:
             kind = LINE if is_short or longest > _WIDEST_WRAP else WRAP
@@ -105,7 +126,7 @@ def _starts_item(opening: str, line: str, following: str, is_short: bool) -> boo
     if _HEADING.match(line) or _UNDERLINE.fullmatch(line) or _UNDERLINE.fullmatch(following):
         return True
     ends_in_lower_case_word = line[-1].isalpha() and line.rsplit(maxsplit=1)[-1].islower()
-    is_over = _has_stop(line) or (is_short and not ends_in_lower_case_word)
+    is_over = has_stop(line) or (is_short and not ends_in_lower_case_word)
     if _BULLET.match(following):
         return is_over or following[0] in _DOTS or _is_item(opening)
     if _ENTRY.match(following):
@@ -123,7 +144,7 @@ def _is_item(line: str) -> bool:
     return bool(_BULLET.match(line)) or _is_stamped(line)
 
 
-def _has_stop(line: str) -> bool:
+def has_stop(line: str) -> bool:
     return bool(_STOP.search(line[-4:])) and not _ABBREVIATION.search(line[-12:])
 
 

@@ -3,9 +3,9 @@
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 
-from whenabouts.text.blocks import Block, find_blocks
 from whenabouts.text.sentences import sentences_of
 from whenabouts.text.spans import Span
+from whenabouts.text.structure import Segment
 from whenabouts.text.tidy import Tidy
 from whenabouts.text.words import find_words
 
@@ -29,23 +29,29 @@ class Text:
         """The form that rules read, and the map between its offsets and the original's."""
         return Tidy(self.original)
 
-    @cached_property
-    def blocks(self) -> tuple[Block, ...]:
-        return find_blocks(self.tidy)
+    @property
+    def masked(self) -> str:
+        """What the encoder reads: `original`, at the same offsets, with headers and the like invisible."""
+        return self.tidy.structure.masked
+
+    @property
+    def blocks(self) -> tuple[Segment, ...]:
+        """The paragraphs, headings, rows, messages and so on. `documents.blocks` gives them their dates."""
+        return self.tidy.structure.segments
 
     @cached_property
     def sentences(self) -> tuple[Span, ...]:
         """No sentence crosses the edge of a block."""
-        return tuple(sentences_of(self.tidy, self.blocks))
+        return tuple(sentences_of(self.tidy))
 
     @cached_property
     def words(self) -> tuple[Span, ...]:
         """The words that could name an event: those with a letter."""
-        return tuple(find_words(self.original, (0, len(self.original))))
+        return tuple(find_words(self.masked, (0, len(self.original))))
 
     def words_in(self, span: Span) -> list[Span]:
         """The words within `span`. A word that it cuts, as a window may cut a very long one, ends there."""
         first = bisect_right(self.words, span[0], key=lambda word: word[1])
         words = self.words[first : bisect_left(self.words, (span[1],))]
         is_cut = words and (words[0][0] < span[0] or words[-1][1] > span[1])
-        return find_words(self.original, span) if is_cut else list(words)
+        return find_words(self.masked, span) if is_cut else list(words)

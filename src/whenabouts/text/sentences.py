@@ -1,15 +1,16 @@
 """Sentence boundaries, with exact offsets."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 
 from sentencex import get_sentence_boundaries
 
-from whenabouts.text.blocks import Block, find_blocks
 from whenabouts.text.spans import Span
 from whenabouts.text.tidy import Tidy
 
+# A tidy text has no wraps, so no sentence crosses the end of a line.
+_LINE = re.compile(r"\S.*")
 # The splitter keeps a quotation whole, so one stray quote mark would swallow many sentences.
 _HIDDEN = re.compile(r"""["`]|(?<!\w)'|'(?!\w)""")
 _CLOSERS = "\"')]"
@@ -18,18 +19,17 @@ _LIST_NUMBER = re.compile(r"[ .)]*+\d++[ .)]*+")
 
 def split_sentences(text: str) -> list[Span]:
     """The sentences of `text`. Headlines, list items and log entries stand alone; a wrapped line runs on."""
-    tidy = Tidy(text)
-    return list(sentences_of(tidy, find_blocks(tidy)))
+    return list(sentences_of(Tidy(text)))
 
 
-def sentences_of(tidy: Tidy, blocks: Iterable[Block]) -> Iterator[Span]:
-    """The sentences of each block, as spans of the original."""
-    for block in blocks:
-        for span in _split_block(tidy.text, *tidy.inward(*block.span)):
+def sentences_of(tidy: Tidy) -> Iterator[Span]:
+    """The sentences, as spans of the original."""
+    for line in _LINE.finditer(tidy.text):
+        for span in _split_line(tidy.text, *line.span()):
             yield tidy.outward(*span)
 
 
-def _split_block(text: str, start: int, end: int) -> Iterator[Span]:
+def _split_line(text: str, start: int, end: int) -> Iterator[Span]:
     cuts = [start]
     for sentence in get_sentence_boundaries("en", _HIDDEN.sub(" ", text[start:end]))[:-1]:
         cut = start + sentence["start_index"] + len(sentence["text"].rstrip())

@@ -7,8 +7,9 @@ import re
 from array import array
 from bisect import bisect_left, bisect_right
 
-from whenabouts.text.layout import INVISIBLE, PARAGRAPH, WRAP, line_breaks
+from whenabouts.text.layout import INVISIBLE, PARAGRAPH, WRAP
 from whenabouts.text.spans import Span
+from whenabouts.text.structure import find_structure
 from whenabouts.text.words import HYPHEN_WRAP, RESPELT, respelt
 
 _IRREGULAR = re.compile(rf"(?P<gap>(?! [^\s{INVISIBLE}])[\s{INVISIBLE}]+|\A )|{RESPELT}")
@@ -18,10 +19,11 @@ _WIDEST_GAP = 300
 
 
 class Tidy:
-    """`text` has single spaces, straight quotes and no wraps. Its line breaks are those of `layout`."""
+    """`text` has single spaces, straight quotes and no wraps and nothing that `structure` masks."""
 
     def __init__(self, original: str) -> None:
-        breaks = line_breaks(original)
+        self.structure = find_structure(original)
+        original, breaks = self.structure.masked, self.structure.breaks
         # The starts and the ends of the stretches that were replaced, on either side.
         self._old, self._new = (array("q"), array("q")), (array("q"), array("q"))
         pieces, done, length = [], 0, 0
@@ -31,7 +33,7 @@ class Tidy:
                 replacement = respelt(match[0])
             elif start == 0 or end == len(original) or not match[0].strip(INVISIBLE):
                 replacement = ""
-            elif end - start > _WIDEST_GAP:
+            elif end - start > _WIDEST_GAP and sum(map(str.isspace, match[0])) > _WIDEST_GAP:
                 replacement = PARAGRAPH
             else:
                 replacement = breaks.get(end, " ")

@@ -10,6 +10,7 @@ from whenabouts.results.doc import Doc, Event, Time
 from whenabouts.scales import RELATIONS
 from whenabouts.text.parsed import Text
 from whenabouts.text.tidy import Tidy
+from whenabouts.timeline.blocks import settings, untied
 from whenabouts.timeline.chronology.agreement import with_rows
 from whenabouts.timeline.chronology.plain import plain_rows
 from whenabouts.timeline.contradictions import contradictions
@@ -20,6 +21,7 @@ from whenabouts.timeline.order import Outcome, build_order
 from whenabouts.timeline.placement import place
 from whenabouts.timeline.relations import reconciled
 from whenabouts.timeline.stated import DateReader
+from whenabouts.timex.values import interval
 
 _Item = TypeVar("_Item", Event, Time)
 
@@ -35,12 +37,23 @@ def arrange(doc: Doc, text: Text | None = None) -> Doc:
     tidy = (text or Text(doc.text)).tidy
     events = tuple(_tidied(event, tidy) for event in doc.events)
     times = tuple(_tidied(time, tidy) for time in doc.times)
-    arranged = _arrange(replace(doc, text=tidy.text, events=events, times=times))
+    blocks = tuple(
+        replace(block, start=start, end=end)
+        for block in doc.blocks
+        if block.date
+        for start, end in [tidy.inward(block.start, block.end)]
+    )
+    sentences = tuple(tidy.inward(*span) for span in doc.sentences) if blocks else doc.sentences
+    arranged = _arrange(
+        replace(doc, text=tidy.text, blocks=blocks, sentences=sentences, events=events, times=times)
+    )
     restored = tuple(
         _placed(event, given.start, given.end, given.text)
         for event, given in zip(arranged.events, doc.events, strict=True)
     )
-    arranged = replace(arranged, text=doc.text, events=restored, times=doc.times)
+    arranged = replace(
+        arranged, text=doc.text, blocks=doc.blocks, sentences=doc.sentences, events=restored, times=doc.times
+    )
     if sorted(name for row in doc.chronology for name in row.events) == sorted(e.id for e in doc.events):
         return with_rows(arranged, doc.chronology)
     return replace(arranged, chronology=plain_rows(arranged))
@@ -61,10 +74,11 @@ def _arrange(doc: Doc) -> Doc:
     index = {event.id: number for number, event in enumerate(doc.events)}
     times = {time.id: time for time in doc.times}
     _check(doc, index, times)
-    doc = revised(doc)
+    doc = revised(untied(doc))
     tied = [[times[name] for name in event.times] for event in doc.events]
     reader = DateReader(doc)
-    stated = [reader.read(event, own) for event, own in zip(doc.events, tied, strict=True)]
+    within = settings(doc, interval(doc.date[: len("YYYY-MM-DD")]) if doc.date else None)
+    stated = [reader.read(*each) for each in zip(doc.events, tied, within, strict=True)]
     anchors = [each.anchor for each in stated]
 
     graph, outcomes = build_order(anchors, doc.relations, index)
@@ -72,7 +86,7 @@ def _arrange(doc: Doc) -> Doc:
     moments = [each.moment for each in places]
     judged = list(zip(doc.relations, outcomes, strict=True))
     kept = (relation for relation, outcome in judged if outcome is Outcome.KEPT)
-    whens = date_events(stated, moments, kept, index, reader.reference, reader.zone)
+    whens = date_events(stated, moments, kept, index, reader.zone)
 
     events = tuple(
         replace(

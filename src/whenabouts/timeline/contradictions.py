@@ -56,7 +56,7 @@ def contradictions(doc: Doc, stated: Sequence[Stated], index: Mapping[str, int])
             if claim == "before" or not (early and late and early.precedes(late)):
                 continue
             times = early.high_because[-1], late.low_because[-1]
-            if times not in reported:
+            if times not in reported and texts.keys() >= set(times):
                 reported.add(times)
                 message = (
                     f"The wording puts {_quoted(doc.events[first].text)} "

@@ -21,7 +21,6 @@ def date_events(
     moments: Sequence[float],
     kept: Iterable[Relation],
     index: Mapping[str, int],
-    reference: Window | None,
     zone: int | None,
 ) -> list[When]:
     """The `when` of each event.
@@ -38,7 +37,7 @@ def date_events(
             for first, second in ways + [(target, source)] * (relation.label != "before"):
                 later[first].append(second)
                 earlier[second].append(first)
-    own = [each.window & _by_status(each, at, reference) for each, at in zip(stated, moments, strict=True)]
+    own = [each.window & _by_status(each, at) for each, at in zip(stated, moments, strict=True)]
     ids = list(index)
     lows = _carry([window.low for window in own], later, ids, tightest=-1)
     highs = _carry([window.high for window in own], earlier, ids, tightest=1)
@@ -51,10 +50,10 @@ def bounds(when: When) -> tuple[float, float]:
     return low.start if low else -math.inf, high.end if high else math.inf
 
 
-def _by_status(stated: Stated, moment: float, reference: Window | None) -> Window:
-    if reference is None:
+def _by_status(stated: Stated, moment: float) -> Window:
+    if (reference := stated.written) is None:
         return OPEN
-    because = (*stated.side_because, "date")
+    because = (*stated.side_because, *reference.low.because)
     if stated.side == "future" and moment >= reference.low.moment:
         return Window(low=replace(reference.low, because=because))
     if stated.side in ("finished", "ongoing") and moment < reference.high.moment:

@@ -105,7 +105,13 @@ def _preferred_keys(
     for node, phase in enumerate(phases):
         if node in keys or node in floating:
             continue
-        if phase == _FUTURE:
+        if (written := stated[node].written) and written != reference:
+            # A message is told from its own date, wherever in the thread it stands.
+            then = math.nextafter(written.high.moment, -math.inf)
+            guide = storyline.nearest(node, dated[False]) if phase == _FINISHED else None
+            is_told_with = guide is not None and stated[guide].written == written
+            keys[node] = _Key(min(then, keys[guide or 0].moment) if is_told_with else then, phase, node)
+        elif phase == _FUTURE:
             guide = storyline.nearest(node, dated[True])
             keys[node] = _Key(now if guide is None else keys[guide].moment, phase, node)
         elif phase == _ONGOING and not was_in_progress(doc.text, doc.events[node]):

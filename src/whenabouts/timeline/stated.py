@@ -11,6 +11,7 @@ from datetime import datetime
 from whenabouts.errors import InputError
 from whenabouts.results.chains import CALENDAR, Anchor
 from whenabouts.results.doc import Doc, Event, Time
+from whenabouts.timeline.blocks import Setting
 from whenabouts.timeline.clocks import clock_runs
 from whenabouts.timeline.cues import Cue, CueReader
 from whenabouts.timeline.wording import between, distance
@@ -70,6 +71,8 @@ class Stated:
     side_because: tuple[str, ...]
     #: An expression that was kept, and one that cannot hold with it.
     clash: tuple[Time, Time] | None
+    #: When it was told, which `side` is relative to: the date of its message, or that of the document.
+    written: Window | None = None
 
 
 class DateReader:
@@ -92,15 +95,27 @@ class DateReader:
         self.zone = next((zone for zone in zones if zone is not None), None)
         self.reference = self._window(reference, Cue.WITHIN, ("date",)) if reference else None
 
-    def read(self, event: Event, tied: Sequence[Time]) -> Stated:
-        """What the expressions tied to `event` say about its start."""
+    def read(self, event: Event, tied: Sequence[Time], setting: Setting | None = None) -> Stated:
+        """What the expressions tied to `event`, and its dated block, say about its start."""
         side, side_because = event.status.label, tuple[str, ...]()
         for time in tied:
             # These words are too loose to overrule a tense: "he soon left" is not in the future.
             if time.value in _SIDES and side in ("other", _SIDES[time.value]):
                 side, side_because = _SIDES[time.value], (time.id,)
         times = self._cues.with_ranges(tied)
+        if setting:  # A stamp is the block's, and dates an event only as the block does.
+            times = [time for time in times if time.id not in setting.stamps]
         window, clash = self._combine(event, self._on_calendar(event, times))
+        written = self.reference
+        if setting:
+            own = self._window(setting.span, Cue.WITHIN, (*setting.stamps, setting.block.id))
+            narrowed = window & own
+            if setting.holds and not narrowed.is_empty:
+                window = narrowed
+            elif not setting.block.dates_events:
+                written = own
+            elif side == "future" and window == OPEN:
+                written = own  # A plan in a log lies after its line, not after the report.
         axis, placed = CALENDAR, window
         if window == OPEN and (clocks := [time for time in times if time.id in self._runs]):
             axis = self._runs[min(clocks, key=lambda time: distance(event, time)).id][0]
@@ -112,7 +127,7 @@ class DateReader:
             ]
             placed, clash = self._combine(event, readings)
         anchor = None if placed == OPEN else _anchor(event, axis, placed)
-        return Stated(window, anchor, side, side_because, clash)
+        return Stated(window, anchor, side, side_because, clash, written)
 
     def _merge_twins(self, dates: Sequence[Time]) -> list[int]:
         """Read "19:00 (17:00 UTC)" as one time, the local one, and return the zones that such pairs imply."""

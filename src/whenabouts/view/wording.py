@@ -10,6 +10,7 @@ from whenabouts.results.doc import Doc, Event, Time, When
 from whenabouts.view.axis import start_window
 from whenabouts.view.dates import write_bounds
 
+_BLOCK_ID = re.compile(r"b\d+")
 _PREPOSITION = re.compile(r"\b(?:after|before|by|since|through|till|until)\s+\Z", re.I)
 _CONTEXT = 12
 _DAY_PARTS = {"MO": "morning", "MI": "midday", "AF": "afternoon", "EV": "evening", "NI": "night"}
@@ -62,9 +63,19 @@ def preposition(text: str, time: Time) -> str:
     return found[0] if found else ""
 
 
+def _is_dated_by_block(event: Event) -> bool:
+    """A block that holds an event gives both bounds, while a message's date gives only one."""
+    when = event.when
+    is_closed = when.earliest and when.latest and not any(name.startswith("e") for name in when.because)
+    return bool(is_closed) and any(map(_BLOCK_ID.fullmatch, when.because))
+
+
 def bounds_are_stated(event: Event, times: Mapping[str, Time]) -> bool:
-    """Whether `event.when` rests on a date tied to the event itself, and on no other event."""
-    evidence = [name for name in event.when.because if name != "date"]
+    """Whether `event.when` rests on the event's own date or its block's, and on no other event."""
+    because = event.when.because
+    if _is_dated_by_block(event):
+        return True
+    evidence = [name for name in because if name != "date" and not _BLOCK_ID.fullmatch(name)]
     own = all(name in event.times for name in evidence)
     return own and any(not times[name].value.endswith("_REF") for name in evidence)
 
@@ -84,7 +95,8 @@ def _telling_bounds(events: Sequence[Event], times: Mapping[str, Time]) -> Itera
     ceilings = list(itertools.accumulate((high for _, high in reversed(stated)), min))[::-1]
     for event, (low, high), floor, ceiling in zip(events, windows, floors, ceilings, strict=True):
         when = event.when
-        if any(name in when.because and not times[name].value.endswith("_REF") for name in event.times):
+        is_tied = any(name in when.because and not times[name].value.endswith("_REF") for name in event.times)
+        if is_tied or _is_dated_by_block(event):
             yield when
         elif event.status.label in ("ongoing", "other"):
             yield When()
