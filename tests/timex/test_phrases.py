@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from whenabouts.errors import InputError
-from whenabouts.timex.phrase_grammar import find_time_phrases
+from whenabouts.timex.phrase_spans import find_time_phrases
 from whenabouts.timex.phrases import remove_time_phrases
 
 

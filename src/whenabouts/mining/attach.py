@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from whenabouts.mining.labels import LENGTH_VERBS, Guess
-from whenabouts.timex.phrase_grammar import TimePhrase
+from whenabouts.timex.phrase_spans import TimePhrase
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span, Token

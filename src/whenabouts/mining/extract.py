@@ -12,7 +12,7 @@ from whenabouts.mining.sources import Record
 from whenabouts.mining.tuples import MinedTuple
 from whenabouts.text.english import load_parser
 from whenabouts.text.sentences import split_sentences
-from whenabouts.timex.phrase_grammar import find_time_phrases
+from whenabouts.timex.phrase_spans import find_time_phrases
 from whenabouts.timex.phrases import remove_time_phrases
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from whenabouts.scales import CONNECTIVES, UNIT_SECONDS, WEEKDAYS, nearest_unit
 from whenabouts.timex import vocabulary
-from whenabouts.timex.phrase_grammar import TimePhrase, find_time_phrases
+from whenabouts.timex.phrase_spans import TimePhrase, find_time_phrases
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ _TIMES = re.compile(
     rf"\b(?:(?P<word>once|twice|thrice)|(?P<count>{_NUMBER})\stimes)\b(?:\sor\stwice)?", re.IGNORECASE
 )
 _PER = re.compile(r"\s(?=(?:an?|per|each|every)\s\S+$|\w+ly$)")
-_CLOCK = re.compile(r"\b(\d\d?)(?::\d\d)?\s?([ap])\.?m\b", re.IGNORECASE)
+_CLOCK = re.compile(r"\b(\d\d?)(?:[:.]\d\d)?\s?([ap])\.?m\b", re.IGNORECASE)
 _YEAR_RANGE = re.compile(r"(\d{4})(?: to | until |[-–])(\d{4})\b")
 _MEASURING = re.compile(r"took|tak|last", re.IGNORECASE)
 _CONNECTIVE = re.compile(rf"\b(?:{'|'.join(CONNECTIVES)})\b", re.IGNORECASE)
@@ -160,7 +160,7 @@ def _upper_bound(sentence: str, phrase: TimePhrase, text: str) -> float | None:
     if kind == "amount" and preposition in ("in", "within"):
         return None if _RECORD.search(sentence, 0, phrase.start) else length_in_seconds(text)
     if kind == "era" and preposition in ("in", "during"):
-        return UNIT_SECONDS["century" if words[-1] == "century" else "decade"]
+        return UNIT_SECONDS["century" if "centur" in text.lower() else "decade"]
     if kind == "year" and preposition == "in" and len(words) == 1:
         return UNIT_SECONDS["year"]
     return None

@@ -14,6 +14,7 @@ from whenabouts.timex.meanings import (
     Day,
     Elapsed,
     Fixed,
+    Loose,
     Mention,
     Named,
     Numeric,
@@ -22,7 +23,7 @@ from whenabouts.timex.meanings import (
     is_one_day,
 )
 from whenabouts.timex.notation import UNKNOWN, Grammar, Match
-from whenabouts.timex.rules import RULES
+from whenabouts.timex.rules import RULES, loose
 from whenabouts.timex.rules.clocks import in_part
 from whenabouts.timex.rules.common import is_date
 from whenabouts.timex.tokens import Token, tokenize
@@ -67,7 +68,7 @@ _LAST_WORDS = re.compile(r"(?<![\w'’])(?:[a-z]+[\s\-‐‑]+){1,4}\Z", re.IGNO
 
 @cache
 def _grammar() -> Grammar:
-    return Grammar(RULES, CLASSES)
+    return Grammar([*loose.RULES, *RULES], CLASSES)
 
 
 def find(text: str | Text) -> list[Mention]:
@@ -76,9 +77,14 @@ def find(text: str | Text) -> list[Mention]:
     return [mention.at(*tidy.outward(mention.start, mention.end)) for mention in _find(tidy.text)]
 
 
-def _find(text: str) -> list[Mention]:
+def find_wording(sentence: str) -> list[Mention]:
+    """As `find`, for a sentence with single spaces, and with the `Loose` wording about time too."""
+    return _find(sentence, with_loose=True)
+
+
+def _find(text: str, *, with_loose: bool = False) -> list[Mention]:
     found: list[Mention] = []
-    for matched in confirmed(text, _matches(text, tokenize(text))):
+    for matched in confirmed(text, _matches(text, tokenize(text), with_loose)):
         mention = _modified(text, matched, found[-1].end if found else 0)
         while found and (joined := _joined(text, found[-1], mention)):
             found.pop()
@@ -87,7 +93,7 @@ def _find(text: str) -> list[Mention]:
     return found
 
 
-def _matches(text: str, tokens: Sequence[Token]) -> Iterator[Mention]:
+def _matches(text: str, tokens: Sequence[Token], with_loose: bool) -> Iterator[Mention]:
     """The leftmost longest matches that their readers accept."""
     grammar = _grammar()
     encoded = grammar.encode([token.key for token in tokens])
@@ -104,7 +110,7 @@ def _matches(text: str, tokens: Sequence[Token]) -> Iterator[Mention]:
             position += 1
             for found, reader in sorted(candidates, key=lambda candidate: -candidate[0].end()):
                 match = Match(text, tokens, found)
-                if (read := reader(match)) is not None:
+                if (read := reader(match)) is not None and (with_loose or not isinstance(read, Loose)):
                     yield from read if isinstance(read, list) else [match.mention(read)]
                     position = found.end()
                     break
@@ -113,6 +119,8 @@ def _matches(text: str, tokens: Sequence[Token]) -> Iterator[Mention]:
 def _modified(text: str, mention: Mention, floor: int) -> Mention:
     """`mention` with the "late" or "more than" before it, which TIMEX3 counts as a part of it."""
     meaning, source = mention.meaning, text[mention.start : mention.end].lower()
+    if isinstance(meaning, Loose):
+        return mention
     if inner := re.match(r"the\s+(early|mid|late)\b", source):
         return replace(mention, mod=_PART_OF[inner[1]])
     table: dict[str, str | None] = {}
@@ -153,7 +161,7 @@ def _bound(mod: str | None, amount: float) -> str | None:
 
 def _joined(text: str, left: Mention, right: Mention) -> Mention | None:
     """One mention for two that are parts of the same expression: "9 a.m." on "Monday"."""
-    if right.start - left.end > _REACH:
+    if right.start - left.end > _REACH or isinstance(left.meaning, Loose):
         return None
     gap = text[left.end : right.start]
     if _NEW_BLOCK.search(gap):

@@ -120,7 +120,15 @@ class Elapsed:
     ordinal: bool = False
 
 
-Meaning = Fixed | Point | Elapsed
+@dataclass(frozen=True, slots=True)
+class Loose:
+    """Wording about time that has no TIMEX3 value: "one day", "most of the night". `find` leaves it out."""
+
+    #: One of `phrase_spans.KINDS`.
+    kind: str
+
+
+Meaning = Fixed | Point | Elapsed | Loose
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from whenabouts.errors import InputError
 from whenabouts.text.words import plain
-from whenabouts.timex.phrase_grammar import TimePhrase, find_time_phrases
+from whenabouts.timex.phrase_spans import TimePhrase, find_time_phrases
 
 #: How far a rule looks to either side of a phrase. The bound keeps the whole linear.
 _REACH = 60

@@ -3,7 +3,16 @@
 import re
 from dataclasses import replace
 
-from whenabouts.timex.lexicon import BELOW_100, DAY_PARTS, STAGE, STEP, ZONES, read_step, words
+from whenabouts.timex.lexicon import (
+    BELOW_100,
+    DAY_PARTS,
+    MODIFIER_WORDS,
+    STAGE,
+    STEP,
+    ZONES,
+    read_step,
+    words,
+)
 from whenabouts.timex.meanings import Clock, Fixed, Mention, Point, Shift
 from whenabouts.timex.notation import Match, Rules
 from whenabouts.timex.rules.lengths import duration_value
@@ -356,9 +365,12 @@ def _part_of_day(match: Match) -> Point | Fixed | None:
     introduced = before in words(
         "in at by during until on before after around through throughout into early late mid"
     )
+    introduced = introduced or (before == "of" and match.before(2) in words("start beginning middle end"))
     if match["part"] and not (after_day or introduced):
         return None
-    if match.source().lower() == match["part"] and not after_day and match.after() in _DAILY:
+    if match["part"] and not after_day and match.after() in _DAILY - {"hours"}:
+        return None
+    if match.source().lower() == f"{match['part']} hours" and not after_day and before not in MODIFIER_WORDS:
         return None
     if not match["part"] and before in ("an", "the"):
         return None

@@ -218,7 +218,7 @@ def _speaks(match: Match) -> bool:
 
 def _stands_as_month(match: Match) -> bool:
     """Whether April, May or March is a month although no preposition says so."""
-    if match.before() in ("the", "its", "a", "an", "their"):
+    if match.before() in ("the", "its", "a", "an", "their", "annual"):
         return match.after() not in ("on", "for", "of")
     if (match["month"], match.after()) in (("march", "on"), ("march", "for")):
         return False

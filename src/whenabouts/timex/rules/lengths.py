@@ -243,7 +243,7 @@ def _means_sometime(match: Match) -> bool:
 
 @RULES.add(
     f"first:({CARDINAL}) link:(#dash | to | or | and)"
-    f" last:(count:({CARDINAL}) unit:(<unit>) way:(ago | later)?)"
+    f" last:(count:({CARDINAL}) <filler>? unit:(<unit>) way:(ago | later)?)"
 )
 def _range_of_lengths(match: Match) -> list[Mention] | None:
     low, high = read_count(match, "first"), read_count(match)
@@ -280,7 +280,7 @@ def _some_units(match: Match) -> Fixed | None:
         return None
     measured = before in words(
         "for in within after over of take takes took taken taking spent spend last lasted lasts just only "
-        "and or be been even perhaps through during waited"
+        "and or be been even perhaps through during waited spends spending lasting waiting wait"
     )
     if not (
         match["lead"] or measured or match.after() in words("of after before to") or "long" in match.source()
