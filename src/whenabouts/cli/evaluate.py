@@ -16,6 +16,7 @@ BENCHMARKS = (
     "events",
     "status",
     "times",
+    "wikiwars",
     "anchors",
     "containment",
     "typical",

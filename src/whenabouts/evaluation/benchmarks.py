@@ -5,7 +5,7 @@ from pathlib import Path
 
 from whenabouts.corpora.location import data_folder
 from whenabouts.errors import InputError, unknown
-from whenabouts.evaluation import commonsense, narrative, torque, transfer
+from whenabouts.evaluation import commonsense, narrative, torque, transfer, wikiwars
 from whenabouts.evaluation.report import Score
 from whenabouts.loading import load
 from whenabouts.pipeline import Pipeline
@@ -16,6 +16,7 @@ BENCHMARKS: Mapping[str, Callable[[Pipeline, Path, bool], list[Score]]] = {
     "events": narrative.events,
     "status": narrative.status,
     "times": narrative.times,
+    "wikiwars": wikiwars.wikiwars,
     "anchors": narrative.anchors,
     "containment": narrative.containment,
     "typical": commonsense.typical,

@@ -171,7 +171,7 @@ def _joined(text: str, left: Mention, right: Mention) -> Mention | None:
         # "At 9 a.m. every Monday".
         if isinstance(left.meaning, Point) and isinstance(right.meaning, Fixed) and link in ("", "on"):
             recurring = _recurrence(right.meaning, "at", left.meaning)
-            return recurring and Mention(left.start, right.end, recurring)
+            return Mention(left.start, right.end, recurring) if recurring else None
         return None
     # In a log, a line that starts with digits starts a new entry.
     has_clock = isinstance(left.meaning, Point) and left.meaning.clock is not None
@@ -190,7 +190,7 @@ def _joined(text: str, left: Mention, right: Mention) -> Mention | None:
         )
     if isinstance(left.meaning, Fixed):
         recurring = _recurrence(left.meaning, link, right.meaning)
-        return recurring and Mention(left.start, right.end, recurring)
+        return Mention(left.start, right.end, recurring) if recurring else None
     meaning = _point(left.meaning, link, right.meaning)
     return Mention(left.start, right.end, meaning, left.mod or right.mod) if meaning else None
 

@@ -63,14 +63,17 @@ _HEDGES = {
 _EDGE = _ending(r"(?:early|late|earlier|later|mid)(?: in| on)?|the (?:start|beginning|middle|end|rest) of")
 _PREPOSITION = _ending(
     r"(?:(?:early|late|earlier|later|from|starting|beginning|even) )?(?:as (?:early|late|recently|soon) as"
-    r"|as of|prior to|ahead of|up (?:to|until)|back in|(?:at|by) (?:about|around)"
-    r"|(?:shortly|just|right|sometime|soon|ever) (?:before|after|in|since|around)|on|in|at|for|during|by|until"
-    r"|till|since|from|through|throughout|over|within|after|before|around|between|of|to|into|past)|starting"
+    r"|as of|prior to|ahead of|up (?:to|until)|back in"
+    r"|(?:at|by) (?:about|around)"
+    r"|(?:shortly|just|right|sometime|soon|ever) (?:before|after|in|since|around)|on|in|at|for|during"
+    r"|by|until|till|since|from|through|throughout|over|within|after|before|around|between|of|to|into|past)"
+    r"|starting"
 )
 #: The grammar takes these into an extent as modifiers, but they do a preposition's work.
 _LEADING = re.compile(r"(?:(?:early|late|earlier|later) in|around|over) ", re.IGNORECASE)
 _TAIL = re.compile(
-    r"(?: (?:or (?:so|more|two|longer|less)|on end|at a time|in a row|(?:each|more|longer|per side)(?=[.,]))\b)?"
+    r"(?: (?:or (?:so|more|two|longer|less)|on end|at a time|in a row"
+    r"|(?:each|more|longer|per side)(?=[.,]))\b)?"
     r"(?P<offset> (?:early|late|ahead(?! of)|in advance|afterwards?)\b)?"
 )
 _POSSESSIVE = re.compile(r"['’]s\b")

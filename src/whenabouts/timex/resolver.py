@@ -8,10 +8,11 @@ from whenabouts.results.doc import Notice, Offset, Time
 from whenabouts.scales import STATUSES
 from whenabouts.text.parsed import Text
 from whenabouts.timex import recurrence
+from whenabouts.timex.context import Context
 from whenabouts.timex.meanings import Elapsed, Fixed, Mention, Point, Shift
 from whenabouts.timex.moments import CLOCK_UNITS, NOTHING
 from whenabouts.timex.offsets import OffsetReader
-from whenabouts.timex.reader import Reader
+from whenabouts.timex.points import read_point
 from whenabouts.timex.reference import BlockDate, Reference
 from whenabouts.timex.story import Placed, era_moment
 
@@ -40,14 +41,14 @@ def resolve(
     text = Text.of(text)
     tidy = text.tidy
     inner = [mention.at(*tidy.inward(mention.start, mention.end)) for mention in mentions]
-    reader, offsets = (
-        Reader(tidy.text, inner, reference, blocks, statuses, day_first),
+    context, offsets = (
+        Context(tidy.text, inner, reference, blocks, statuses, day_first),
         OffsetReader(tidy.text),
     )
     times = []
     for index, mention in enumerate(mentions):
         offset = offsets.read(inner[index])
-        kind, value, placed = _read(reader, index, offset)
+        kind, value, placed = _read(context, index, offset)
         if offset and offset.start is not None and offset.end is not None:
             start, end = tidy.outward(offset.start, offset.end)
             offset = replace(offset, start=start, end=end)
@@ -63,7 +64,7 @@ def resolve(
             inferred=bool(grounds and grounds.inferred), offset=offset,
         )  # fmt: skip
         times.append(time)
-    notices = reader.notices
+    notices = context.notices
     open_ids = tuple(
         time.id
         for time, mention, block in zip(times, mentions, blocks, strict=True)
@@ -90,11 +91,11 @@ def _blocks(mentions: Sequence[Mention], block_dates: Sequence[BlockDate]) -> It
         yield entered[-1] if entered else None
 
 
-def _read(reader: Reader, index: int, offset: Offset | None) -> tuple[str, str, Placed | None]:
+def _read(context: Context, index: int, offset: Offset | None) -> tuple[str, str, Placed | None]:
     """The type and the value of a mention, and its place if it has one."""
-    meaning = reader.mentions[index].meaning
+    meaning = context.mentions[index].meaning
     if offset and not isinstance(meaning, Point):
-        reader.pass_offset(index, offset)
+        context.pass_offset(index, offset)
     if isinstance(meaning, Elapsed):
         if meaning.unit in CLOCK_UNITS or meaning.part:
             return "TIME", f"XXXX-XX-XXT{meaning.part or 'XX:XX'}", None
@@ -105,14 +106,15 @@ def _read(reader: Reader, index: int, offset: Offset | None) -> tuple[str, str, 
         )
     if isinstance(meaning, Fixed):
         if meaning.type == "DATE" and (era := era_moment(meaning.value)):
-            reader.remember(index, Placed(era))
+            context.remember(index, Placed(era))
         return meaning.type, meaning.value, None
+    assert isinstance(meaning, Point)
     shift = meaning.day if isinstance(meaning.day, Shift) and meaning.day.amount else None
     side = "PAST_REF" if shift and shift.amount < 0 else "FUTURE_REF"
     if shift and shift.vague and not shift.from_story:
         return "DATE", side, None
     try:
-        placed = reader.read(index, meaning)
+        placed = read_point(context, index, meaning)
     except (OverflowError, ValueError):  # "Ten million years ago", or 29 February of a common year.
         return "DATE", side if shift else "XXXX-XX-XX", None
     return "DATE" if placed.moment.clock is None else "TIME", placed.moment.value, placed

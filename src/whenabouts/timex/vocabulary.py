@@ -123,14 +123,10 @@ TIME_OF_DAY_NAMES: Mapping[str, str] = {
 }  # fmt: skip
 
 UNIT_PATTERN = any_of(UNIT_WORDS)
-FREQUENCY_PATTERN = any_of(FREQUENCY_ADVERBS)
 MONTH_PATTERN = any_of(MONTH_NAMES)
-FULL_MONTH_PATTERN = any_of(MONTHS)
 WEEKDAY_PATTERN = any_of(WEEKDAY_NAMES)
-FULL_WEEKDAY_PATTERN = any_of(WEEKDAYS)
 SEASON_PATTERN = any_of(SEASON_NAMES)
 TIME_OF_DAY_PATTERN = any_of(TIME_OF_DAY_NAMES)
-ORDINAL_PATTERN = rf"(?:[0-9]{{1,2}}(?:st|nd|rd|th)|{any_of(ORDINAL_WORDS)})"
 
 _FRACTIONS = {"½": 0.5, "¼": 0.25, "¾": 0.75, "1/2": 0.5, "1/4": 0.25, "3/4": 0.75}
 _DIGITS = r"(?:[0-9]{1,3}(?:,[0-9]{3}){1,3}|[0-9]{1,9})(?:\.[0-9]{1,6})?"

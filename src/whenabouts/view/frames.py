@@ -5,7 +5,7 @@ from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 from whenabouts.errors import InputError, MissingExtraError, unknown
-from whenabouts.results.doc import Answer, Choice, Doc, Event
+from whenabouts.results.doc import Answer, Choice, Doc, Event, Time
 from whenabouts.scales import STATUSES, TYPICAL_FIELDS, TYPICAL_TIMES, UNITS
 
 if TYPE_CHECKING:
@@ -29,7 +29,11 @@ _COLUMNS: Mapping[str, Mapping[str, str | tuple[str, ...]]] = {
             for column, kind in ((name, labels), (f"{name}_probability", "float64"))
         },
     },
-    "times": {"id": "string", **_SPAN, **dict.fromkeys(["type", "value", "mod", "freq", "quant"], "string")},
+    "times": {
+        "id": "string", **_SPAN,
+        **dict.fromkeys(["type", "value", "mod", "freq", "quant", "reference"], "string"),
+        "inferred": "bool", "offset": "string", "origin": "string",
+    },
     "relations": {
         "source": "string", "target": "string", "label": "string", "probability": "float64",
         "containment": "string", "overruled": "string",
@@ -65,6 +69,11 @@ def _fields(value: Any) -> dict[str, Any]:
     return {field.name: getattr(value, field.name) for field in fields(value)}
 
 
+def _time_rows(time: Time) -> Iterator[_Row]:
+    offset = time.offset
+    yield _fields(time) | {"offset": offset and offset.value, "origin": offset and offset.origin}
+
+
 def _event_rows(event: Event) -> Iterator[_Row]:
     row = _fields(event) | _fields(event.when)
     for name in _CHOICES:
@@ -79,4 +88,8 @@ def _answer_rows(answer: Answer) -> Iterator[_Row]:
         yield _fields(answer) | match
 
 
-_FLATTEN: Mapping[str, Callable[[Any], Iterable[_Row]]] = {"events": _event_rows, "answers": _answer_rows}
+_FLATTEN: Mapping[str, Callable[[Any], Iterable[_Row]]] = {
+    "events": _event_rows,
+    "times": _time_rows,
+    "answers": _answer_rows,
+}

@@ -7,7 +7,7 @@ from whenabouts.timex.lexicon import (
     month_number,
     words,
 )
-from whenabouts.timex.meanings import Fixed, Mention, Named, Numeric, Point
+from whenabouts.timex.meanings import Fixed, Meaning, Mention, Named, Numeric, Point
 from whenabouts.timex.notation import Match, Rules
 from whenabouts.timex.rules.common import LABELS, MEASURES, is_date, is_introduced
 from whenabouts.timex.vocabulary import MONTH_NAMES, WEEKDAY_NAMES
@@ -28,7 +28,7 @@ def _iso_date(match: Match) -> Point | None:
 
 
 @RULES.add("#decimal")
-def _basic_date(match: Match) -> Point | None:
+def _basic_date(match: Match) -> Meaning | list[Mention] | None:
     is_dated = match.before() in _DATING and re.fullmatch("(19|20)[0-9]{6}", match.source())
     return _iso_date(match) if is_dated else None
 
