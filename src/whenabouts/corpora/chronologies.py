@@ -41,6 +41,8 @@ class GoldRow(_Strict):
     actor: Span | None = None
     date: _Date | None = None
     end: _Date | None = None
+    #: False where the labels do not say when it was. Otherwise no `date` means that the text gives none.
+    date_known: bool = True
     basis: Literal["stated", "context", "computed", "corrected"] | None = None
     offset: GoldOffset | None = None
     factuality: Literal["happened", "claimed", "planned", "negated", "hypothetical"] = "happened"

@@ -17,6 +17,7 @@ CREDITS = {
     "stories": (
         "ROCStories (Mostafazadeh et al. 2016), under its own terms; labelled by rule from spaCy's parse."
     ),
+    "tdg": "Temporal dependency graphs (Yao et al. 2020). No terms stated; the text is Wikinews, CC BY 2.5.",
     "raw/newswire": "TempEval-3's silver newswire (Gigaword). No terms stated.",
     "raw/news": "Publishers' news in ramybaly/Article-Bias-Prediction, an Apache-2.0 repository.",
     "raw/wikinews": "Wikinews, CC BY 2.5.",

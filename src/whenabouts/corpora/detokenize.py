@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from whenabouts.text.spans import Span
 
 _JOINS_LEFT = re.compile(r"[.,;:!?%)\]}]+|n['’]t|['’](s|d|m|re|ve|ll)?|[-/]", re.IGNORECASE)
-_JOINS_RIGHT = re.compile(r"[(\[{$#/-]")
+_JOINS_RIGHT = re.compile(r"[(\[{#/‘£€-]|[A-Z]*\$")
 
 
 def detokenize(words: Sequence[str]) -> tuple[str, list[Span]]:

@@ -115,7 +115,9 @@ def count(labels: Labelled, rows: Sequence[Scored]) -> dict[str, np.ndarray]:
         f"dates right, with confidence of {SURE} or more": [
             right[place] for place, row in found.items() if place in right and row.confidence >= SURE
         ],
-        "dated where the labels have no date": [bool(found[place].date) for place in found.keys() - right],
+        "dated where the labels have no date": [
+            bool(found[place].date) for place in found.keys() - right if labels.rows[place].date_known
+        ],
         "order": [matched[a] < matched[b] for a, b in labels.settled if a in matched and b in matched],
         "factuality": [row.factuality == gold[place].factuality for place, row in found.items()],
     }
