@@ -2,10 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
-from whenabouts.results.doc import FORMAT, Doc, Notice, to_plain
+from whenabouts.results.doc import FORMAT, Block, Doc, Notice, to_plain
 from whenabouts.results.rows import Conflict, Row
 from whenabouts.text.spans import Span
 
@@ -38,6 +38,8 @@ class Passage:
     #: Who wrote the message, entry or log line that holds the words, and when.
     author: str | None = None
     date: str | None = None
+    #: Whether the words only repeat another source's, as a quoted or a duplicated message does.
+    is_copy: bool = field(default=False, metadata={"key": "copy"})
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -115,7 +117,7 @@ class Citer:
 
     def __init__(self, doc: Doc, source: str) -> None:
         self._doc, self._source = doc, source
-        groups = {"event": doc.events, "time": doc.times, "block": getattr(doc, "blocks", ())}
+        groups = {"event": doc.events, "time": doc.times, "block": doc.blocks}
         self._parts: dict[str, Any] = {part.id: (kind, part) for kind in groups for part in groups[kind]}
 
     def ids(self, names: Iterable[str]) -> tuple[str, ...]:
@@ -123,7 +125,7 @@ class Citer:
 
     def row(self, row: Row) -> CitedRow:
         conflicts = tuple(CitedConflict(date=each.date, **self._cited(each)) for each in row.conflicts)
-        own = {field.name: getattr(row, field.name) for field in fields(Row)}
+        own = {each.name: getattr(row, each.name) for each in fields(Row)}
         return CitedRow(**own | self._cited(row) | {"conflicts": conflicts})
 
     def _cited(self, claim: Row | Conflict) -> dict[str, Any]:
@@ -154,6 +156,6 @@ class Citer:
             date=block and block.date,
         )
 
-    def _block(self, offset: int) -> Any:
-        at = bisect_right(getattr(self._doc, "blocks", ()), offset, key=lambda block: block.start) - 1
-        return getattr(self._doc, "blocks", ())[at] if at >= 0 else None
+    def _block(self, offset: int) -> Block | None:
+        at = bisect_right(self._doc.blocks, offset, key=lambda block: block.start) - 1
+        return self._doc.blocks[at] if at >= 0 else None

@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field, StrictInt, StrictStr
+from pydantic import Field, StrictBool, StrictInt, StrictStr
 
 from whenabouts.results import schema
 from whenabouts.results.doc import FORMAT
-from whenabouts.results.schema import Count, Ids, Shape
+from whenabouts.results.schema import Count, Shape
 
 #: The published copy of the schema.
 SCHEMA_FILE = Path(__file__).with_name("chronology.schema.json")
@@ -39,6 +39,8 @@ class Passage(Shape):
     author: StrictStr | None = None
     date: StrictStr | None = None
     """That of the message, entry or log line that holds the words."""
+    is_copy: StrictBool = Field(False, alias="copy")
+    """Whether the words only repeat another source's, as a quoted or a duplicated message does."""
 
 
 class CitedConflict(schema.Conflict):
@@ -51,8 +53,6 @@ class CitedConflict(schema.Conflict):
 class CitedRow(schema.Row):
     """One real-world event, however many sources tell it."""
 
-    events: Ids = ()
-    """The ids of its mentions, each after its source's: "s1:e3"."""
     conflicts: tuple[CitedConflict, ...] = ()
     mentions: tuple[Passage, ...]
     """The first is the one that the title quotes. A row that a user added may have none."""

@@ -220,8 +220,8 @@ class Row(Shape):
 
     id: StrictStr
     title: StrictStr
-    events: Annotated[Ids, Field(min_length=1)]
-    """Its mentions. The first is the one that the title quotes."""
+    events: Ids
+    """Its mentions. The first is the one that the title quotes. A row that a user added may have none."""
     actor: StrictStr | None = None
     date: Prefix | None = None
     """The best single answer for its start, as fine as the text supports."""

@@ -1,0 +1,1 @@
+"""One chronology of many documents, made from their results alone."""
