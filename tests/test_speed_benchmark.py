@@ -34,14 +34,27 @@ def test_a_figure_says_when_it_misses_its_target(speed):
     assert str(speed.Figure("a", 11, "{}x", "at most", 12)) == "| a | 11x | at most 12x |"
 
 
-def test_the_whole_table_is_printed(speed, toy_model, tmp_path, monkeypatch, capsys):
+@pytest.fixture
+def data(tmp_path):
     for name, content in {"tempeval3/te3-platinum/a.tml": ARTICLE, "matres/platinum.txt": ""}.items():
         (tmp_path / name).parent.mkdir(parents=True)
         (tmp_path / name).write_text(content)
+    return str(tmp_path)
+
+
+@pytest.mark.parametrize(("memory", "ratio", "code"), [(1, 12, 0), (3, 12, 1), (1, 11, 1)])
+def test_the_exit_code_says_whether_any_target_was_missed(speed, data, monkeypatch, memory, ratio, code):
+    monkeypatch.setattr(speed, "process_figures", lambda *_: [speed.Figure("a", memory, "{}", "at most", 2)])
+    figures = [speed.Figure("b", ratio, "{}", "at least", 12), speed.Figure("c", 0, "{}")]
+    monkeypatch.setattr(speed, "model_figures", lambda *_: figures)
+    assert speed.main(["--data", data]) == code
+
+
+def test_the_whole_table_is_printed(speed, toy_model, data, monkeypatch, capsys):
     monkeypatch.setattr(speed, "usual_process", lambda runs, *arguments: speed.process(*arguments))
     models = ["--base", str(toy_model), "--small", str(toy_model)]
-    code = speed.main(["--data", str(tmp_path), *models, "--matrix", "64"])
+    speed.main(["--data", data, *models, "--matrix", "64"])
     table = capsys.readouterr().out
     assert table.startswith("1 articles, 10 words")
     assert " pairs, scaled from a sample of 100.0% of their tokens)" in table
-    assert (table.count("at least"), table.count("at most"), code) == (2, 9, "MISSED" in table)
+    assert (table.count("at least"), table.count("at most")) == (2, 9)

@@ -14,6 +14,8 @@ import transformers
 import whenabouts
 from whenabouts.encoder.classify import encode_spans
 from whenabouts.encoder.folder import open_model
+from whenabouts.encoder.heads import softmax
+from whenabouts.encoder.runtime import Runtime
 from whenabouts.errors import InputError, ModelError, RecipeError
 from whenabouts.evaluation.benchmarks import evaluate
 from whenabouts.mining import MinedTuple
@@ -21,6 +23,7 @@ from whenabouts.scales import UNITS
 from whenabouts.training.recipe import read_recipe
 from whenabouts.training.run import train
 from whenabouts.typical.cloze import MaskedModel
+from whenabouts.typical.commonsense import typical_logits
 
 ROOT = Path(__file__).parents[2]
 NAMES = ["Ann", "Bob", "Cy", "Dee", "Eve", "Max"]
@@ -215,14 +218,17 @@ def test_the_cloze_baseline_is_the_pretrained_language_model(runs, encoder):
 @pytest.mark.parametrize("family", ["roberta", "bert"])
 def test_the_papers_recipes(family, make_encoder, data, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    encoder, paper, weights = make_encoder(family), ROOT / "recipes/paper", set()
+    encoder, paper, share = make_encoder(family), ROOT / "recipes/paper", {}
+    # No tuple has this frequency, so only the rule can teach it.
+    Path("own.rules").write_text("own 5: DUR(e, hour) -> FREQ(e, century)\n")
+    quick = ["options.rules=own.rules", "training.learning_rate=0.01", "training.batch_tokens=96"]
     for logic in ("none", "hard", "soft"):
-        recipe = read_recipe(
-            paper / f"sleer-{family}.toml", [*on_tiny(encoder, data, 0), f"options.logic={logic}"]
-        )
+        changes = [*on_tiny(encoder, data, 0), *quick, f"options.logic={logic}"]
+        recipe = read_recipe(paper / f"sleer-{family}.toml", changes)
         train(recipe, data=data, sample=0.4, restart=True)
-        weights.add(open_model(recipe.output).tower("commonsense").sha256)
-    assert len(weights) == 3
+        logits = typical_logits(Runtime(open_model(recipe.output)), [("Ann slept Bob.", [(4, 9)])])
+        share[logic] = softmax(logits["frequency"])[0, UNITS.index("century")]
+    assert min(share["hard"], share["soft"]) > 2 * share["none"]
     check_cloze(recipe.output, encoder)
     start = "start.model=runs/paper/sleer-bert" if family == "bert" else "seed=45"
     for task, change in (
