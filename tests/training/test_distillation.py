@@ -68,6 +68,19 @@ def test_the_teacher_says_what_its_pipeline_says(toy_model):
     assert {pair: max(shares) for pair, shares in soft_labels["order"]} == pytest.approx(expected, abs=1e-3)
 
 
+def test_cached_labels_follow_the_teacher_s_checksum(toy_model, tmp_path, monkeypatch):
+    monkeypatch.setenv("WHENABOUTS_CACHE", str(tmp_path / "cache"))
+    teacher = shutil.copytree(toy_model, tmp_path / "teacher")
+    first = Teacher(str(teacher)).narrative([TEXT])
+    with monkeypatch.context() as patch:
+        patch.delattr(Teacher, "_runtime")
+        assert Teacher(str(toy_model)).narrative([TEXT]) == first
+    config = json.loads((teacher / "config.json").read_text())
+    config["towers"]["narrative"]["adapter"]["alpha"] /= 4
+    (teacher / "config.json").write_text(json.dumps(config))
+    assert Teacher(str(teacher)).narrative([TEXT]) != first
+
+
 def test_a_distribution_is_learnt_by_cross_entropy_and_a_set_by_its_mass():
     wanted = np.array([[0.25, 0.75, 0], [1, 1, 0]], np.float32)
     targets = Targets(np.zeros((2, 1), int), wanted, np.ones((2, 3), bool), np.array([2, 1], np.float32))

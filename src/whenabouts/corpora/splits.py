@@ -1,14 +1,17 @@
 """Which texts training may see: the held-out split, and the overlaps between corpora that would leak."""
 
 import hashlib
+import logging
+import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from whenabouts.corpora import tempeval, torque
 from whenabouts.corpora.annotated import Annotated, Pair
+from whenabouts.errors import DataError
 from whenabouts.text.sentences import split_sentences
 from whenabouts.text.spans import Span
 from whenabouts.text.words import overlaps
@@ -16,6 +19,9 @@ from whenabouts.text.words import overlaps
 HELD_OUT = 0.1
 # A shorter sentence, such as a dateline, may stand in a document more than once.
 _DISTINCTIVE = 15
+# Texts that share this many words in a row are taken for copies, as in GPT-3's check (Brown et al. 2020).
+_NGRAM = 13
+_log = logging.getLogger(__name__)
 
 
 def is_held_out(document: str, share: float = HELD_OUT) -> bool:
@@ -39,6 +45,33 @@ def without_test_text(documents: Iterable[Annotated], data: Path) -> list[Annota
         for document in documents
         if document.document not in platinum
     ]
+
+
+class HeldBackText:
+    """The wording of the test documents. Raw text has no names, so it is checked against this."""
+
+    def __init__(self, data: Path) -> None:
+        self._ngrams: set[tuple[str, ...]] = set()
+        for name, read in (("MATRES's test", tempeval.read_platinum), ("TORQUE's dev", torque.read_dev)):
+            try:
+                texts = [document.text for document in read(data)]
+            except DataError as error:
+                _log.warning(f"Raw text is not checked against {name} documents: {error}")
+                continue
+            for text in texts:
+                # A mined tuple is one sentence, which may be shorter than an n-gram.
+                for part in (text, *(text[start:end] for start, end in split_sentences(text))):
+                    self._ngrams.update(_ngrams(part))
+
+    def is_in(self, text: str) -> bool:
+        """Whether `text` repeats a stretch of a test document, or is one of its sentences."""
+        return bool(self._ngrams) and not self._ngrams.isdisjoint(_ngrams(text))
+
+
+def _ngrams(text: str) -> Iterator[tuple[str, ...]]:
+    words = re.findall(r"\w+", text.lower())
+    if sum(map(len, words)) >= _DISTINCTIVE:
+        yield from (tuple(words[at : at + _NGRAM]) for at in range(max(1, len(words) - _NGRAM + 1)))
 
 
 def without_passages(document: Annotated, passages: list[str]) -> Annotated:

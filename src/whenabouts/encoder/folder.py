@@ -1,9 +1,11 @@
 """The model folder: `config.json`, a safetensors file for each tower, and a model card."""
 
+import hashlib
 import json
+import logging
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -23,6 +25,7 @@ ENCODER_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 SHIPPED = Path(__file__).parents[1] / "models"
 
 Weights = dict[str, np.ndarray]
+_log = logging.getLogger(__name__)
 
 
 class Strict(BaseModel):
@@ -77,6 +80,8 @@ class TowerSpec(Strict):
     #: Decoding constants that were fitted on held-out documents.
     settings: dict[str, float] = {}
     provenance: Provenance = Provenance()
+    #: The SHA-256 of each tower whose output this one learnt from, as it was then.
+    trained_against: dict[str, str] = {}
 
 
 class Bundle(Strict):
@@ -101,7 +106,9 @@ class ModelConfig(Strict):
         return [*towers, *self.bundle.graphs, *(f"{ENCODER}/{name}" for name in ENCODER_FILES)]
 
     def to_json(self) -> str:
-        return self.model_dump_json(indent=1, exclude=set() if self.bundle else {"bundle"}) + "\n"
+        empty = {name: {"trained_against"} for name, spec in self.towers.items() if not spec.trained_against}
+        unused: dict[str, Any] = {"towers": empty} if self.bundle else {"towers": empty, "bundle": True}
+        return self.model_dump_json(indent=1, exclude=unused) + "\n"
 
 
 @dataclass(frozen=True)
@@ -116,6 +123,20 @@ class ModelFolder:
                 "Train one with a recipe whose [start] names this model, or use another model."
             )
         return self.config.towers[name]
+
+    def checksum(self) -> str:
+        """Of all that decides the model's output. What is cached of that output is filed under it."""
+        unused: dict[str, Any] = {"towers": {"__all__": {"provenance"}}, "encoder": {"name", "revision"}}
+        return hashlib.sha256(self.config.model_dump_json(exclude=unused).encode()).hexdigest()
+
+    def warn_if_stale(self, name: str) -> None:
+        """Say so if a tower that `name` was trained against has been replaced since."""
+        for other, checksum in self.tower(name).trained_against.items():
+            if other not in self.config.towers or self.config.towers[other].sha256 != checksum:
+                _log.warning(
+                    f"The {name} tower in {self.path} was trained against another {other} tower than the one "
+                    f"beside it, so its results may be worse. Train the {name} tower again from this model."
+                )
 
     def weights(self, tower: str) -> Weights:
         """A tower's tensors as float32, once the file has passed its checksum."""

@@ -100,6 +100,7 @@ class Runtime:
 
     def tower(self, name: str) -> "Tower":
         if name not in self._towers:
+            self.folder.warn_if_stale(name)
             spec, weights = self.folder.tower(name), self.folder.weights(name)
             self._towers[name] = Tower(spec, Heads(spec.heads, weights), self._open(self._graphs.tower(name)))
         return self._towers[name]

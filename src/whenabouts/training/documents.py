@@ -46,4 +46,5 @@ def raw_texts(source: Source, reading: Reading) -> list[str]:
     if source.path is None and source.corpus not in _RAW:
         raise RecipeError(unknown("corpus for a teacher to label", source.corpus, _RAW))
     records = read_records(source.path or require(reading.data, _RAW[str(source.corpus)]))
-    return [record.text for record in records if reading.uses(source, f"{record.source} {record.id}")]
+    drawn = (record.text for record in records if reading.uses(source, f"{record.source} {record.id}"))
+    return [text for text in drawn if not reading.test_text.is_in(text)]

@@ -12,10 +12,11 @@ from safetensors.torch import save_file
 
 from whenabouts.encoder import pretrained
 from whenabouts.encoder.folder import ENCODER, ModelConfig, ModelFolder, TowerSpec, open_model, tower_file
-from whenabouts.encoder.heads import span_vectors
+from whenabouts.encoder.heads import MARKS_HEAD, span_vectors
 from whenabouts.encoder.runtime import Runtime
 from whenabouts.errors import ModelError
 from whenabouts.files import atomic_folder, sha256
+from whenabouts.questions.reader import TOWER as QUESTIONS
 from whenabouts.training.examples import Batch, Example
 from whenabouts.training.folders import finish
 from whenabouts.training.network import Network
@@ -52,7 +53,7 @@ def export(
                 for file in pretrained.FILES:
                     shutil.copyfile(start.path / ENCODER / file, folder / ENCODER / file)
         tower = tower.model_copy(update={"sha256": sha256(tower_file(folder, name))})
-        config = config.model_copy(update={"towers": {**config.towers, name: tower}})
+        config = config.model_copy(update={"towers": {**_with_records(config.towers), name: tower}})
         finish(folder, config)
         gap = parity_gap(network, Runtime(open_model(folder)), name, Batch.of(probes))
         if not gap <= _TOLERANCE:
@@ -61,6 +62,17 @@ def export(
                 "not written. The encoder may not be a plain BERT or RoBERTa. The checkpoint is kept."
             )
     _log.info("Wrote %s; torch and ONNX agree to %.1g", output, gap)
+    for kept in config.towers:
+        ModelFolder(output, config).warn_if_stale(kept)
+
+
+def _with_records(towers: dict[str, TowerSpec]) -> dict[str, TowerSpec]:
+    """A question tower that has no record of its narrative tower was trained against the one beside it."""
+    spec = towers.get(QUESTIONS)
+    if not spec or spec.trained_against or MARKS_HEAD not in spec.heads or "narrative" not in towers:
+        return towers
+    record = {"narrative": towers["narrative"].sha256}
+    return {**towers, QUESTIONS: spec.model_copy(update={"trained_against": record})}
 
 
 def parity_gap(network: Network, runtime: Runtime, name: str, batch: Batch) -> float:

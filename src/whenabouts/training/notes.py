@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
+from importlib.metadata import version
 from typing import Any
 
 from whenabouts.encoder.cache import cache_root, fingerprint
@@ -13,8 +14,8 @@ _SHARD_TEXTS = 200
 
 
 def noted(kind: str, maker: object, texts: Iterable[str], note: Callable[[str], Any]) -> dict[str, Any]:
-    """Each text's `note`, a JSON value. `maker` is whatever else the notes depend on."""
-    folder = cache_root() / "notes" / f"{kind}-{fingerprint(maker)}"
+    """Each text's `note`, a JSON value. `maker` is the checksum or the name of what makes the notes."""
+    folder = cache_root() / "notes" / f"{kind}-{fingerprint(maker, version('whenabouts'))}"
     known: dict[str, Any] = {}
     for path in folder.glob("*.json"):
         try:

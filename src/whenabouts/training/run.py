@@ -77,6 +77,7 @@ def train(
     if MARKS_HEAD in task.heads and not config.encoder.trunk_layers:
         raise RecipeError("A tower that reads a text once for all questions needs trunk_layers of 1 or more.")
     _check_layers(recipe, config.encoder.trunk_layers, architecture.layers)
+    trained_against = {name: start.tower(name).sha256 for name in task.depends_on} if start else {}
 
     tokenizer = Tokenizer(files / pretrained.TOKENIZER, architecture.longest)
     reading = Reading(
@@ -127,6 +128,7 @@ def train(
         adapter=recipe.adapter,
         heads=dict(task.heads),
         settings=state.best.settings,
+        trained_against=trained_against,
         provenance=Provenance(data=credits, held_out={k: round(v, 3) for k, v in state.best.figures.items()}),
     )
     export(network, task.tower, tower, config, start, held_out[:: -(-len(held_out) // _PROBES)], output)

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,7 +11,7 @@ import numpy as np
 from pydantic import ValidationError
 from torch import Tensor
 
-from whenabouts.corpora.splits import is_held_out, is_sampled
+from whenabouts.corpora.splits import HeldBackText, is_held_out, is_sampled
 from whenabouts.encoder.folder import HeadSpec, ModelFolder, Strict
 from whenabouts.encoder.tokens import Tokenizer
 from whenabouts.errors import RecipeError, describe
@@ -45,6 +46,10 @@ class Reading:
     #: The model that the recipe starts from.
     start: ModelFolder | None = None
 
+    @cached_property
+    def test_text(self) -> HeldBackText:
+        return HeldBackText(self.data)
+
     def uses(self, source: Source, document: str) -> bool:
         return is_sampled(document, source.share * self.sample)
 
@@ -58,6 +63,8 @@ class Task(ABC):
     heads: Mapping[str, HeadSpec]
     #: Whether `examples` makes use of a source's teacher.
     takes_teacher = False
+    #: The towers of the [start] model whose output this one reads. Their checksums are stored with it.
+    depends_on: tuple[str, ...] = ()
 
     @abstractmethod
     def __init__(self, recipe: Recipe) -> None: ...

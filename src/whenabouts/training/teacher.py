@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -14,13 +13,13 @@ from whenabouts.encoder.folder import open_model
 from whenabouts.encoder.heads import softmax
 from whenabouts.encoder.runtime import Runtime
 from whenabouts.events.narrative import Listener, Narrative, read_narrative
-from whenabouts.questions import reader as answering
 from whenabouts.questions.focus import WordIndex
 from whenabouts.questions.queries import read_query
+from whenabouts.questions.reader import QuestionReader
 from whenabouts.text.parsed import Text
 from whenabouts.text.spans import Span
 from whenabouts.training.notes import noted
-from whenabouts.typical import commonsense as typical
+from whenabouts.typical import commonsense
 
 #: For each head, the span or pair of spans of each item, with the probabilities of the head's labels.
 SoftLabels = Mapping[str, Sequence[tuple[tuple[Span, ...], Sequence[float]]]]
@@ -37,6 +36,7 @@ class TaughtAnswer:
 class Teacher:
     def __init__(self, model: str) -> None:
         self._folder = open_model(model)
+        self._checksum = self._folder.checksum()
 
     def narrative(self, texts: Iterable[str]) -> dict[str, SoftLabels]:
         """What the narrative tower's heads say of each word, event and pair."""
@@ -48,7 +48,7 @@ class Teacher:
             )
             return heard
 
-        notes = noted("taught-narrative", self._maker("narrative"), texts, note)
+        notes = noted("taught-narrative", self._checksum, texts, note)
         return {text: _soft_labels(note) for text, note in notes.items()}
 
     def typical(self, texts: Iterable[str]) -> dict[str, SoftLabels]:
@@ -61,10 +61,10 @@ class Teacher:
                     events[text[start:end]] = inside
 
         def note(sentence: str) -> dict[str, list[Any]]:
-            logits = typical.typical_logits(self._runtime, [(sentence, events[sentence])])
+            logits = commonsense.typical_logits(self._runtime, [(sentence, events[sentence])])
             return {head: _items([(span,) for span in events[sentence]], logits[head]) for head in logits}
 
-        notes = noted("taught-typical", self._maker("narrative", typical.TOWER), events, note)
+        notes = noted("taught-typical", self._checksum, events, note)
         return {sentence: _soft_labels(note) for sentence, note in notes.items()}
 
     def answers(self, asked: Iterable[tuple[str, Sequence[str]]]) -> dict[str, list[TaughtAnswer]]:
@@ -74,7 +74,7 @@ class Teacher:
         def note(key: str) -> list[Any]:
             text, questions = Text(keyed[key][0]), keyed[key][1]
             words = WordIndex(text)
-            reader = answering.QuestionReader(self._runtime, words, list(map(read_query, questions)))
+            reader = QuestionReader(self._runtime, words, list(map(read_query, questions)))
             spans = {event.id: (event.start, event.end) for event in self._read(text, reader).events}
             return [
                 (question, [(*spans[event], odds) for event, odds in found.odds.items()], found.nothing)
@@ -82,7 +82,7 @@ class Teacher:
                 if found.odds
             ]
 
-        notes = noted("taught-answers", self._maker("narrative", answering.TOWER), keyed, note)
+        notes = noted("taught-answers", self._checksum, keyed, note)
         answers: defaultdict[str, list[TaughtAnswer]] = defaultdict(list)
         for key, (text, _) in keyed.items():
             for question, odds, nothing in notes[key]:
@@ -94,17 +94,12 @@ class Teacher:
         return Runtime(self._folder)
 
     def _read(
-        self, text: Text, questions: answering.QuestionReader | None = None, listener: Listener | None = None
+        self, text: Text, questions: QuestionReader | None = None, listener: Listener | None = None
     ) -> Narrative:
         times = [(mention.start, mention.end) for mention in timex.find(text)]
         return read_narrative(
             self._runtime, text, times, None, questions.read if questions else None, listener
         )
-
-    def _maker(self, *towers: str) -> object:
-        config = self._folder.config
-        specs = [self._folder.tower(name).model_dump(include={"sha256", "settings"}) for name in towers]
-        return specs, config.encoder.checksums, config.window_tokens, version("whenabouts")
 
 
 def _items(items: Iterable[Sequence[Span]], logits: np.ndarray) -> list[Any]:

@@ -125,6 +125,27 @@ def test_the_tower_learns_and_is_scored_end_to_end(model, data):
     assert evaluate("torque", model=model, data=data, held_out=True)[0].value == 100
 
 
+@pytest.mark.parametrize("recorded", [True, False])
+def test_a_question_tower_warns_once_its_narrative_tower_is_retrained(
+    model, toy_recipe, tmp_path, caplog, recorded
+):
+    start = shutil.copytree(model, tmp_path / "start")
+    config = json.loads((start / "config.json").read_text())
+    record = config["towers"]["questions"].pop("trained_against")
+    assert record == {"narrative": config["towers"]["narrative"]["sha256"]}
+    if not recorded:
+        (start / "config.json").write_text(json.dumps(config))
+    warning = "was trained against another narrative tower"
+    whenabouts.load(start).ask("Ann paid.", "What has already finished?")
+    assert warning not in caplog.text
+
+    origin = {"model": str(start), "tower": "narrative"}
+    train(toy_recipe(tmp_path / "new", {"epochs": 1}, encoder=None, start=origin), sample=0.3)
+    assert caplog.text.count(warning) == 1
+    whenabouts.load(tmp_path / "new").ask("Ann paid.", "What has already finished?")
+    assert caplog.text.count(warning) == 2
+
+
 def test_an_answer_is_events_and_nothing_is_an_answer(nlp):
     text = "Ann paid after Bob left."
     answer = nlp.ask(text, "What happened after Bob left?")

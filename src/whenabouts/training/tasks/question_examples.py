@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from importlib.metadata import version
 from itertools import permutations
 
 import numpy as np
@@ -92,8 +91,7 @@ class _Items:
 def narrate(model: ModelFolder, texts: Sequence[str]) -> dict[str, Doc]:
     """What the narrative tower finds in each text: the question tower learns from that, as it works."""
     nlp = Pipeline(Runtime(model), rules="sleer", typical=False, day_first=None)
-    maker = model.tower("narrative").model_dump(), model.config.window_tokens, version("whenabouts")
-    notes = noted("narrative", maker, texts, lambda text: nlp.predict(text).to_dict())
+    notes = noted("narrative", model.checksum(), texts, lambda text: nlp.predict(text).to_dict())
     return {text: Doc.from_dict(note) for text, note in notes.items()}
 
 

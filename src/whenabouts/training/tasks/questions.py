@@ -57,6 +57,7 @@ class Questions(Task):
     def __init__(self, recipe: Recipe) -> None:
         self._options = options = read_options(recipe, Options)
         self.takes_teacher = self._shared = options.reading == "shared"
+        self.depends_on = ("narrative",) if self._shared else ()
         if options.disjoint and not self._shared:
             raise RecipeError(
                 'options.disjoint compares questions that are read together: it needs reading = "shared".'

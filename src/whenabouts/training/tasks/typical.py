@@ -74,6 +74,7 @@ class CommonSense(Task):
             return list(_taught(Teacher(source.teacher), source, reading)), []
         if source.path:
             tuples = (t for t in read_tuples(source.path) if reading.uses(source, _document(t)))
+            tuples = (t for t in tuples if not reading.test_text.is_in(t.original or t.sentence))
             named = self.from_tuples(draw(tuples, self.options.most), reading.tokenizer, source.weight)
         elif source.corpus == "udst":
             named = self._from_udst(reading.data, reading.tokenizer, source.weight)
