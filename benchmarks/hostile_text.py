@@ -20,7 +20,7 @@ import tokenizers
 
 from whenabouts.encoder.folder import open_model
 from whenabouts.encoder.heads import Heads
-from whenabouts.encoder.runtime import Feed, Stem
+from whenabouts.encoder.runtime import Feed, Prefix
 from whenabouts.encoder.tokens import Tokenizer
 from whenabouts.pipeline import Pipeline
 
@@ -83,8 +83,8 @@ class TinyRuntime:
     def read(self, sequences: list[np.ndarray]) -> Feed:
         return {"hidden": self._vectors[np.concatenate(sequences)]}
 
-    def read_stem(self, ids: np.ndarray) -> Stem:
-        return Stem(self.read([ids]), None)
+    def read_prefix(self, ids: np.ndarray) -> Prefix:
+        return Prefix(self.read([ids]), None)
 
     def tower(self, name: str) -> TinyTower:
         return self._towers[name]

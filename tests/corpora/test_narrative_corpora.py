@@ -65,7 +65,7 @@ def test_matres_joins_through_instances_and_dense_adds_containment(data):
     assert document.relations == {(PAID, LEFT): "after"}
     assert document.directions == {(LEFT, RAN): "before", (PAID, RAN): "after"}
     assert document.containments == {(LEFT, RAN): "none", (PAID, RAN): "during"}
-    assert document.anchors == {(RAN, (34, 43))}
+    assert document.time_links == {(RAN, (34, 43))}
 
 
 def test_torque_gives_partial_statuses_and_directions(data):

@@ -5,7 +5,7 @@ import pytest
 
 from whenabouts.encoder.branches import Branch, attention_bias
 from whenabouts.encoder.tokens import Tokenizer
-from whenabouts.questions.features import MARKS
+from whenabouts.questions.features import FEATURES
 from whenabouts.questions.focus import WordIndex
 from whenabouts.questions.queries import read_query
 from whenabouts.questions.reader import WindowSelector, choose_answer
@@ -36,7 +36,7 @@ def events_of(text):
 
 
 def test_a_branch_sees_the_stem_and_itself():
-    assert (attention_bias([1, 2], stem=2) == 0).astype(int).tolist() == [
+    assert (attention_bias([1, 2], prefix=2) == 0).astype(int).tolist() == [
         [1, 1, 1, 0, 0],
         [1, 1, 0, 1, 1],
         [1, 1, 0, 1, 1],
@@ -71,7 +71,7 @@ def test_the_choice_is_close_to_the_best_by_brute_force():
 
 
 @pytest.mark.parametrize(
-    ("question", "focus", "anchor"),
+    ("question", "focus", "referent"),
     [
         ("What happened before the pilot called?", [2], "e3"),
         ("What happened before Eve's call?", [4], "e5"),
@@ -79,10 +79,10 @@ def test_the_choice_is_close_to_the_best_by_brute_force():
         ("What happened after the crash?", [3, 6], "e7"),
     ],
 )
-def test_the_named_event_is_found_by_its_words(question, focus, anchor):
+def test_the_named_event_is_found_by_its_words(question, focus, referent):
     words, query = WordIndex(Text(TEXT)), read_query(question)
     assert words.focus(query) == focus
-    assert words.anchor(query, [e for e in events_of(TEXT) if e.sentence in focus]).id == anchor
+    assert words.referent(query, [e for e in events_of(TEXT) if e.sentence in focus]).id == referent
 
 
 def test_a_question_goes_to_the_windows_of_its_event_and_a_general_one_to_all(encoder):
@@ -90,11 +90,13 @@ def test_a_question_goes_to_the_windows_of_its_event_and_a_general_one_to_all(en
     queries = [read_query("What happened before the pilot called?"), read_query("What has finished?")]
     selector, events = WindowSelector(tokenizer, WordIndex(text), queries), events_of(TEXT)
     relations = {("e3", "e4"): Relation(source="e3", target="e4", label="before", probability=0.75)}
-    probes = [p for w in tokenizer.windows(text, 1) for p in selector.probes(w, events, relations)]
-    named, general = ([p for p in probes if p.number == number] for number in (0, 1))
-    assert [[event.id for event in probe.events] for probe in named] == [["e2", "e3"], ["e3", "e4"]]
-    assert [event for probe in general for event in probe.events] == events
-    crashed = {mark: value for mark, value in zip(MARKS, named[1].branch.marks[-1], strict=True) if value}
+    all_posed = [p for w in tokenizer.windows(text, 1) for p in selector.questions_for(w, events, relations)]
+    named, general = ([p for p in all_posed if p.number == number] for number in (0, 1))
+    assert [[event.id for event in posed.events] for posed in named] == [["e2", "e3"], ["e3", "e4"]]
+    assert [event for posed in general for event in posed.events] == events
+    crashed = {
+        feature: value for feature, value in zip(FEATURES, named[1].branch.features[-1], strict=True) if value
+    }
     assert crashed == pytest.approx(
         {"echo": 1, "certainty": 1, "after": 0.75, "not as asked": 0.75}
         | {"finished": 0.9, "future": 0.1, "anchor finished": 0.9, "anchor future": 0.1}

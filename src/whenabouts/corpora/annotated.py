@@ -36,7 +36,7 @@ class Annotated:
     containments: Mapping[Pair, str] = field(default_factory=dict)
     times: tuple[Time, ...] = ()
     #: (event, time expression) pairs that the corpus links.
-    anchors: frozenset[Pair] = frozenset()
+    time_links: frozenset[Pair] = frozenset()
 
 
 def in_text_order(links: Iterable[tuple[Span, Span, str]]) -> dict[Pair, str]:

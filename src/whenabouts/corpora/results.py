@@ -114,5 +114,5 @@ def _annotate(record: _Record) -> Annotated:
             )
             for t in record.times
         ),
-        anchors=frozenset((event.span, spans[name]) for event in record.events for name in event.times),
+        time_links=frozenset((event.span, spans[name]) for event in record.events for name in event.times),
     )

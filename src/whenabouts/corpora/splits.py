@@ -100,7 +100,7 @@ def without_passages(document: Annotated, passages: list[str]) -> Annotated:
         relations=seen(document.relations),
         directions=seen(document.directions),
         containments=seen(document.containments),
-        anchors=frozenset(filter(is_seen, document.anchors)),
+        time_links=frozenset(filter(is_seen, document.time_links)),
     )
 
 

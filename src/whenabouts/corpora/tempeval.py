@@ -77,7 +77,7 @@ def _with_dense(document: TimeMl, rows: list[list[str]]) -> Annotated:
         annotated,
         directions={**annotated.directions, **relabel(_DENSE_DIRECTIONS)},
         containments={**annotated.containments, **relabel(_DENSE_CONTAINMENTS)},
-        anchors=annotated.anchors | inside,
+        time_links=annotated.time_links | inside,
     )
 
 

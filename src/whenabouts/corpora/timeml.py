@@ -42,16 +42,16 @@ def parse_timeml(path: Path) -> TimeMl:
     times = [_time(tag, span, text) for tag, span in marked if tag.tag == "TIMEX3" and span[0] < span[1]]
     spans = events | {time.id: (time.start, time.end) for time in times}
 
-    links, anchors = [], set()
+    links, time_links = [], set()
     for link in root.iter("TLINK"):
         first = link.get("eventInstanceID") or link.get("timeID")
         second = link.get("relatedToEventInstance") or link.get("relatedToTime")
         if first in events and second in events:
             links.append((spans[first], spans[second], link.get("relType", "")))
         elif first in events and second in spans:
-            anchors.add((spans[first], spans[second]))
+            time_links.add((spans[first], spans[second]))
         elif second in events and first in spans:
-            anchors.add((spans[second], spans[first]))
+            time_links.add((spans[second], spans[first]))
 
     created = root.find(".//DCT/TIMEX3")
     annotated = Annotated(
@@ -67,7 +67,7 @@ def parse_timeml(path: Path) -> TimeMl:
             if kind in _CONTAINMENTS or kind in _DIRECTIONS
         ),
         times=tuple(sorted(times, key=lambda time: time.start)),
-        anchors=frozenset(anchors),
+        time_links=frozenset(time_links),
     )
     return TimeMl(annotated, spans)
 

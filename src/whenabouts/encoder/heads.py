@@ -13,7 +13,7 @@ from whenabouts.results.doc import Choice
 
 _DISTANCE_EDGES = np.array([-32, -16, -8, -5, -3, -2, -1, 0, 1, 2, 3, 4, 6, 9, 17, 33])
 DISTANCES = len(_DISTANCE_EDGES) + 1
-MARKS_HEAD = "marks"
+FEATURES_HEAD = "marks"
 
 # The number of BLAS threads belongs to the process, so callers take turns to lower and restore it.
 _BLAS_TURN = threading.Lock()
@@ -105,9 +105,9 @@ class Heads:
         hidden += self._weights[f"heads.{head}.distance.weight"][distances(rows, pairs)]
         return self._linear(head, "output", np.maximum(hidden, 0, out=hidden))
 
-    def embed(self, marks: np.ndarray) -> np.ndarray:
-        """[tokens, width] from [tokens, marks]."""
-        return _product(marks, self._weights[f"heads.{MARKS_HEAD}.weight"])
+    def embed(self, features: np.ndarray) -> np.ndarray:
+        """[tokens, width] from [tokens, features]."""
+        return _product(features, self._weights[f"heads.{FEATURES_HEAD}.weight"])
 
     def _linear(self, head: str, layer: str, values: np.ndarray) -> np.ndarray:
         name = f"heads.{head}.{layer}"

@@ -19,7 +19,7 @@ from whenabouts.text.windows import pack
 
 
 @dataclass(frozen=True)
-class Stem:
+class Prefix:
     """A sequence that the trunk has read: its output, and its layers' keys and values."""
 
     feed: Feed
@@ -49,9 +49,9 @@ class Runtime:
         """Run the trunk on token sequences, packed end to end. Any tower can take the result."""
         return self._read(sequences)[0]
 
-    def read_stem(self, ids: np.ndarray) -> Stem:
+    def read_prefix(self, ids: np.ndarray) -> Prefix:
         """Run the trunk on one sequence, and keep what branches need to attend to it."""
-        return Stem(*self._read([ids]))
+        return Prefix(*self._read([ids]))
 
     def _read(self, sequences: Sequence[np.ndarray]) -> tuple[Feed, np.ndarray | None]:
         bias = attention_bias([len(ids) for ids in sequences])
@@ -63,17 +63,17 @@ class Runtime:
         return {"hidden": hidden, "bias": bias}, memory
 
     def branch_states(
-        self, name: str, stem: Stem, branches: Sequence[Branch], *, ends_only: bool = False
+        self, name: str, prefix: Prefix, branches: Sequence[Branch], *, ends_only: bool = False
     ) -> list[np.ndarray]:
-        """A tower's [tokens, width] states for the stem, and then for each branch with its echoes.
+        """A tower's [tokens, width] states for the prefix, and then for each branch with its echoes.
 
-        With `ends_only`, they are just those of the stem's last token, each branch's, and the echoes.
+        With `ends_only`, they are just those of the prefix's last token, each branch's, and the echoes.
         """
         tower = self.tower(name)
-        if self._trunk is None or stem.memory is None or tower.session is None:
+        if self._trunk is None or prefix.memory is None or tower.session is None:
             raise ModelError(f"The {name} tower reads branches, which needs both a trunk and an adapter.")
-        hidden, length = stem.feed["hidden"], len(stem.feed["hidden"])
-        own, memory = tower.session.remember(stem.feed, np.array([length - 1]) if ends_only else None)
+        hidden, length = prefix.feed["hidden"], len(prefix.feed["hidden"])
+        own, memory = tower.session.remember(prefix.feed, np.array([length - 1]) if ends_only else None)
         states = [own]
         for group in pack(branches, len, self.packed_tokens):
             sizes, widened = [len(branch.ids) for branch in group], [len(branch) for branch in group]
@@ -84,12 +84,12 @@ class Runtime:
                         [b.positions(length, self.architecture.longest) for b in group]
                     ),
                     "bias": attention_bias(sizes, length),
-                    "past": stem.memory,
+                    "past": prefix.memory,
                 }
             )
             parts = zip(np.split(read, np.cumsum(sizes)[:-1]), group, strict=True)
             joined = np.concatenate([part for mine, b in parts for part in (mine, hidden[b.echoes])])
-            joined += tower.heads.embed(np.concatenate([branch.marks for branch in group]))
+            joined += tower.heads.embed(np.concatenate([branch.features for branch in group]))
             feed = {"hidden": joined, "bias": attention_bias(widened, length), "past": memory}
             kept = [1 + len(branch.echoes) for branch in group] if ends_only else widened
             only = np.concatenate(

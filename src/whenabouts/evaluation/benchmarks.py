@@ -17,7 +17,7 @@ BENCHMARKS: Mapping[str, Callable[[Pipeline, Path, bool], list[Score]]] = {
     "status": narrative.status,
     "times": narrative.times,
     "wikiwars": wikiwars.wikiwars,
-    "anchors": narrative.anchors,
+    "anchors": narrative.time_links,
     "containment": narrative.containment,
     "typical": commonsense.typical,
     "cloze": commonsense.cloze,

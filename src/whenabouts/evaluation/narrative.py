@@ -101,7 +101,7 @@ def times(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
     ]
 
 
-def anchors(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
+def time_links(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
     """Which given events a time expression belongs to, for those that TimeML links within their sentence."""
     counts, trivial = [], []
     for gold in _timeml(data, held_out):
@@ -109,10 +109,10 @@ def anchors(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
         ids = {(time.start, time.end): time.id for time in doc.times}
         found = {time[:2]: ids[ours[:2]] for ours, time in pair_times(doc.times, gold.times) if ours and time}
         right, tied, nearest = set(), set(), set()
-        for time in {time for _, time in gold.anchors}:
+        for time in {time for _, time in gold.time_links}:
             sentence = sum(start <= time[0] for start, _ in doc.sentences) - 1
             near = {(event.start, event.end): event for event in doc.events if event.sentence == sentence}
-            if linked := {(span, time) for span in near} & gold.anchors:
+            if linked := {(span, time) for span in near} & gold.time_links:
                 right |= linked
                 tied |= {(span, time) for span, event in near.items() if found.get(time) in event.times}
                 nearest.add((min(near, key=lambda span: max(span[0] - time[1], time[0] - span[1])), time))

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from whenabouts.corpora import torque
 from whenabouts.corpora.splits import is_held_out
 from whenabouts.corpora.torque_scoring import Item, Sheet, read_dev, read_test
-from whenabouts.encoder.heads import MARKS_HEAD
+from whenabouts.encoder.heads import FEATURES_HEAD
 from whenabouts.errors import DataError
 from whenabouts.evaluation.metrics import percentage
 from whenabouts.evaluation.report import Score, score
@@ -65,7 +65,7 @@ def sheet_counts(sheets: Sequence[Sheet], predicted: Sequence[Sequence[Set[int]]
 
 def predict(nlp: Pipeline, sheets: Sequence[Sheet]) -> list[list[set[int]]]:
     """Each question's answer, as tokens. A question that gets a warning is answered with nothing."""
-    is_shared = MARKS_HEAD in nlp.runtime.folder.tower(TOWER).heads
+    is_shared = FEATURES_HEAD in nlp.runtime.folder.tower(TOWER).heads
     predicted = []
     for sheet in tqdm(sheets, unit="text", leave=False, disable=None, delay=1):
         questions = [item.question for item in sheet.items]

@@ -13,7 +13,7 @@ from whenabouts.corpora import tacolm
 from whenabouts.corpora.mctaco import ATTRIBUTES, Candidate, questions, read_candidates
 from whenabouts.corpora.splits import is_held_out
 from whenabouts.encoder.classify import CONTEXT, classify, encode_answer, encode_spans
-from whenabouts.encoder.heads import MARKS_HEAD
+from whenabouts.encoder.heads import FEATURES_HEAD
 from whenabouts.encoder.runtime import Runtime
 from whenabouts.errors import DataError, ModelError
 from whenabouts.evaluation.metrics import percentage
@@ -71,7 +71,7 @@ def mctaco(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
     kinds = defaultdict(list)
     for name in towers:
         spec = nlp.runtime.folder.tower(name)
-        kinds[bool(spec.settings.get(CONTEXT)), MARKS_HEAD in spec.heads].append(name)
+        kinds[bool(spec.settings.get(CONTEXT)), FEATURES_HEAD in spec.heads].append(name)
     answers: dict[str, np.ndarray] = {}
     for (context, shared), alike in kinds.items():
         answers |= _plausible(nlp.runtime, alike, candidates, context=context, shared=shared)

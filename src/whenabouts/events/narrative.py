@@ -9,7 +9,7 @@ import numpy as np
 
 from whenabouts import limits
 from whenabouts.encoder.heads import all_rounded, choices, log_odds, sigmoid, softmax, span_vectors
-from whenabouts.encoder.runtime import Feed, Runtime, Stem
+from whenabouts.encoder.runtime import Feed, Prefix, Runtime
 from whenabouts.encoder.tokens import Window
 from whenabouts.errors import InputError
 from whenabouts.events.phrases import name_events
@@ -26,7 +26,7 @@ _CONTAINED = 0.6
 #: Is told a head's name, the span or spans of each of its items, and their [items, labels] logits.
 Listener = Callable[[str, Iterable[Sequence[Span]], np.ndarray], None]
 #: Is told a window, the trunk's output for it, and all the events and relations found so far.
-WindowReader = Callable[[Window, Stem, Sequence[Event], Sequence[Relation]], None]
+WindowReader = Callable[[Window, Prefix, Sequence[Event], Sequence[Relation]], None]
 #: Is told a window, the trunk's and the tower's states for what is new in it, and all the events so far.
 StateReader = Callable[[Window, np.ndarray, np.ndarray, Sequence[Event]], None]
 
@@ -62,12 +62,12 @@ def read_narrative(
     """
     reader = _Reader(runtime, text, times, given, listener or (lambda *_: None))
     for window in runtime.tokenizer.windows(text, runtime.folder.config.window_tokens):
-        stem = runtime.read_stem(window.ids)
-        states = reader.read(window, stem.feed)
+        prefix = runtime.read_prefix(window.ids)
+        states = reader.read(window, prefix.feed)
         if on_states:
-            on_states(window, stem.feed.get("hidden", states), states, reader.narrative.events)
+            on_states(window, prefix.feed.get("hidden", states), states, reader.narrative.events)
         if on_window:
-            on_window(window, stem, reader.narrative.events, reader.narrative.relations)
+            on_window(window, prefix, reader.narrative.events, reader.narrative.relations)
     events, relations = reader.narrative.events, reader.narrative.relations
     if given is not None and len(events) < len(given):
         lost = min(set(given) - {(event.start, event.end) for event in events})
@@ -180,13 +180,13 @@ class _Reader:
             rows = window.rows(both)
             events, places = range(len(near)), range(len(near), len(rows))
             pairs = np.array([(event, time) for time in places for event in events])
-            anchors = self._compare("anchor", both, span_vectors(states, rows), rows, pairs)
+            time_links = self._compare("anchor", both, span_vectors(states, rows), rows, pairs)
             governors = None
             if self._syntax:
                 pairs = np.array([(time, other) for time in places for other in (time, *events)])
                 governors = self._syntax.heads.pairs("governor", span_vectors(trunk, rows), rows, pairs)
                 governors = governors.reshape(len(stated), -1)
-            chosen = choose_ties(anchors.reshape(len(stated), len(near), 2), governors)
+            chosen = choose_ties(time_links.reshape(len(stated), len(near), 2), governors)
             for time, tied in zip(stated, chosen, strict=True):
                 if tied:
                     ties[time] = within_reach(

@@ -1,4 +1,7 @@
-"""Which events of a sentence each of its time expressions belongs to."""
+"""Which events of a sentence each of its time expressions belongs to.
+
+Model folders and recipes call the link head "anchor".
+"""
 
 import re
 from collections.abc import Sequence
@@ -8,26 +11,24 @@ import numpy as np
 from whenabouts.encoder.heads import softmax
 from whenabouts.text.spans import Span
 
-# How far the anchor head's log-odds count beside the governor head's scores. Fitted on held-out documents.
-_ANCHOR_WEIGHT = 1.0
-# How sure the anchor head must be to tie a time to further events: "they met and married in 1990".
+# How far the link head's log-odds count beside the governor head's scores. Fitted on held-out documents.
+_LINK_WEIGHT = 1.0
+# How sure the link head must be to tie a time to further events: "they met and married in 1990".
 _SHARED = 0.7
 _NEW_CLAUSE = re.compile(r"\b(?:and|but|then|after|before)\b")
 
 
-def choose_ties(anchors: np.ndarray, governors: np.ndarray | None) -> list[list[int]]:
+def choose_ties(logits: np.ndarray, governors: np.ndarray | None) -> list[list[int]]:
     """For each time, its events, the one that it modifies first.
 
-    `anchors` is [times, events, 2]: the narrative tower's logits for "unlinked" and "linked". `governors` is
+    `logits` is [times, events, 2]: the narrative tower's logits for "unlinked" and "linked". `governors` is
     [times, 1 + events]: the syntactic head's scores, the first of them for modifying no event.
     """
-    odds = np.concatenate(
-        [np.zeros((len(anchors), 1), anchors.dtype), anchors[..., 1] - anchors[..., 0]], axis=1
-    )
-    best = (_ANCHOR_WEIGHT * odds + (0 if governors is None else governors)).argmax(axis=1) - 1
+    odds = np.concatenate([np.zeros((len(logits), 1), logits.dtype), logits[..., 1] - logits[..., 0]], axis=1)
+    best = (_LINK_WEIGHT * odds + (0 if governors is None else governors)).argmax(axis=1) - 1
     ties = [[int(event)] if event >= 0 else [] for event in best]
     # An event with a time of its own takes no other's: "began at 14:10, and was paged at 14:17".
-    linked = softmax(anchors)[..., 1]
+    linked = softmax(logits)[..., 1]
     for event in np.flatnonzero(linked.max(axis=0) >= _SHARED).tolist():
         if event not in best:
             ties[linked[:, event].argmax()].append(event)

@@ -98,19 +98,19 @@ def _answer(query: Query, found: Findings, doc: Doc, finder: Callable[[], ChainF
     if query.relation and not found.grounded:
         return Answer(question=query.text, warning=_ABSENT)
     read = found.chosen
-    if len(found.anchors) > 1:
+    if len(found.referents) > 1:
         # The same event, mentioned twice, is not before or after itself.
-        read = {event: chance for event, chance in read.items() if event not in found.anchors}
+        read = {event: chance for event, chance in read.items() if event not in found.referents}
     inferred: dict[str, float] = {}
     if query.relation and query.statuses:
         wanted = {
             event.id for event in doc.events if event.status.label in query.statuses
         } - found.odds.keys()
-        for anchor in found.anchors if wanted else ():
-            for event, chance in finder().reach(anchor, query.relation).items():
+        for referent in found.referents if wanted else ():
+            for event, chance in finder().reach(referent, query.relation).items():
                 if event in wanted and chance >= 0.5:
                     inferred[event] = max(inferred.get(event, 0), chance)
-    return _listed(query, doc, read, inferred, found.anchors)
+    return _listed(query, doc, read, inferred, found.referents)
 
 
 def _listed(

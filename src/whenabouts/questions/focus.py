@@ -64,7 +64,7 @@ class WordIndex:
         total = sum(query.names.values())
         return sum(query.names[key] * near for key, near in closeness.items()) / total if total else 0.0
 
-    def anchor(self, query: Query, events: Sequence[Event]) -> Event | None:
+    def referent(self, query: Query, events: Sequence[Event]) -> Event | None:
         """The one of `events` that the question names: by its own word, or else by the words around it."""
         said = {
             query.text[start:end].lower() for start, end in content_words(query.text, (0, len(query.text)))

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from whenabouts.encoder.branches import Branch
-from whenabouts.encoder.heads import MARKS_HEAD, log_odds, sigmoid
-from whenabouts.encoder.runtime import Runtime, Stem
+from whenabouts.encoder.heads import FEATURES_HEAD, log_odds, sigmoid
+from whenabouts.encoder.runtime import Prefix, Runtime
 from whenabouts.encoder.tokens import Tokenizer, Window
 from whenabouts.errors import InputError, ModelError
-from whenabouts.questions.features import MARKS, Relations, question_branch
+from whenabouts.questions.features import FEATURES, Relations, question_branch
 from whenabouts.questions.focus import WordIndex
 from whenabouts.questions.queries import Query
 from whenabouts.results.doc import Event, Relation
@@ -51,13 +51,13 @@ def encode_question(tokenizer: Tokenizer, question: str) -> Window:
 
 
 @dataclass(frozen=True)
-class Probe:
+class WindowQuestion:
     """One question, put to one window."""
 
     #: The question's place among those asked.
     number: int
     events: Sequence[Event]
-    anchor: Event | None
+    referent: Event | None
     branch: Branch
 
 
@@ -70,23 +70,25 @@ class WindowSelector:
         self._focus = [set(words.focus(query)) if query.relation else None for query in queries]
         self._read_to = 0
 
-    def probes(self, window: Window, events: Sequence[Event], relations: Relations) -> Iterator[Probe]:
+    def questions_for(
+        self, window: Window, events: Sequence[Event], relations: Relations
+    ) -> Iterator[WindowQuestion]:
         """Call it for each window in turn, with the text's events at least as far as the window's end."""
         edges = (bisect_left(events, edge, key=lambda event: event.start) for edge in window.span)
         inside = events[slice(*edges)]
         fresh = [event for event in inside if event.start >= self._read_to]
         self._read_to = window.span[1]
         for number, (query, focus) in enumerate(zip(self._queries, self._focus, strict=True)):
-            near, anchor = fresh, None
+            near, referent = fresh, None
             if focus is not None:
                 held = focus & {piece.sentence for piece in window.pieces}
                 # The tower was taught on pairs of sentences. Events further off are left to the timeline.
                 near = [e for e in inside if held & {e.sentence - 1, e.sentence, e.sentence + 1}]
-                anchor = self._words.anchor(query, [event for event in near if event.sentence in held])
+                referent = self._words.referent(query, [event for event in near if event.sentence in held])
             if near:
                 question = self._questions[number]
-                branch = question_branch(query, question, window, self._words, near, anchor, relations)
-                yield Probe(number, near, anchor, branch)
+                branch = question_branch(query, question, window, self._words, near, referent, relations)
+                yield WindowQuestion(number, near, referent, branch)
 
 
 @dataclass
@@ -99,7 +101,7 @@ class Findings:
     nothing: float = math.inf
     #: The probability of each event that it chose.
     chosen: dict[str, float] = field(default_factory=dict)
-    anchors: list[str] = field(default_factory=list)
+    referents: list[str] = field(default_factory=list)
     #: Whether some window holds the event that the question names.
     grounded: bool = False
 
@@ -107,7 +109,7 @@ class Findings:
 class QuestionReader:
     def __init__(self, runtime: Runtime, words: WordIndex, queries: Sequence[Query]) -> None:
         heads = runtime.folder.tower(TOWER).heads
-        if MARKS_HEAD not in heads or heads[MARKS_HEAD].labels != MARKS:
+        if FEATURES_HEAD not in heads or heads[FEATURES_HEAD].labels != FEATURES:
             raise ModelError(
                 f"The question tower in {runtime.folder.path} does not read a text once for all questions, "
                 'so only `whenabouts evaluate torque` can use it. Train one with reading = "shared".'
@@ -118,27 +120,27 @@ class QuestionReader:
         self.findings = [Findings() for _ in queries]
 
     def read(
-        self, window: Window, stem: Stem, events: Sequence[Event], relations: Sequence[Relation]
+        self, window: Window, prefix: Prefix, events: Sequence[Event], relations: Sequence[Relation]
     ) -> None:
         """Take in the next window. `events` and `relations` are all that have been found so far."""
         self._relations |= {(r.source, r.target): r for r in relations[len(self._relations) :]}
-        probes = list(self._selector.probes(window, events, self._relations))
-        if probes:
-            branches = [probe.branch for probe in probes]
-            _, *states = self._runtime.branch_states(TOWER, stem, branches, ends_only=True)
-            for probe, vectors in zip(probes, states, strict=True):
-                self._judge(probe, vectors)
+        all_posed = list(self._selector.questions_for(window, events, self._relations))
+        if all_posed:
+            branches = [posed.branch for posed in all_posed]
+            _, *states = self._runtime.branch_states(TOWER, prefix, branches, ends_only=True)
+            for posed, vectors in zip(all_posed, states, strict=True):
+                self._judge(posed, vectors)
 
-    def _judge(self, probe: Probe, vectors: np.ndarray) -> None:
-        heads, settings, found = self._tower.heads, self._tower.settings, self.findings[probe.number]
+    def _judge(self, posed: WindowQuestion, vectors: np.ndarray) -> None:
+        heads, settings, found = self._tower.heads, self._tower.settings, self.findings[posed.number]
         closing, echoes = np.split(vectors, [1])
         odds = log_odds(heads.spans(ANSWER, echoes))
         nothing, grounded = (float(log_odds(heads.spans(head, closing))[0]) for head in (NOTHING, GROUNDED))
         found.grounded |= grounded >= settings["grounded_floor"]
         found.nothing = min(found.nothing, nothing)
-        found.odds |= {event.id: value for event, value in zip(probe.events, odds.tolist(), strict=True)}
-        if probe.anchor and probe.anchor.id not in found.anchors:
-            found.anchors.append(probe.anchor.id)
+        found.odds |= {event.id: value for event, value in zip(posed.events, odds.tolist(), strict=True)}
+        if posed.referent and posed.referent.id not in found.referents:
+            found.referents.append(posed.referent.id)
         for index in choose_answer(odds, nothing, settings):
-            event = probe.events[index].id
+            event = posed.events[index].id
             found.chosen[event] = max(found.chosen.get(event, 0), float(sigmoid(odds[index])))

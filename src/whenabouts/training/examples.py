@@ -47,7 +47,7 @@ class Example:
 
     @property
     def parts(self) -> list[np.ndarray]:
-        """The token ids that the trunk reads: the stem's, and each branch's."""
+        """The token ids that the trunk reads: the prefix's, and each branch's."""
         return [self.ids, *(branch.ids for branch in self.branches)]
 
 

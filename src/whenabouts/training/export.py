@@ -12,7 +12,7 @@ from safetensors.torch import save_file
 
 from whenabouts.encoder import pretrained
 from whenabouts.encoder.folder import ENCODER, ModelConfig, ModelFolder, TowerSpec, open_model, tower_file
-from whenabouts.encoder.heads import MARKS_HEAD, span_vectors
+from whenabouts.encoder.heads import FEATURES_HEAD, span_vectors
 from whenabouts.encoder.runtime import Runtime
 from whenabouts.errors import ModelError
 from whenabouts.files import atomic_folder, sha256
@@ -69,7 +69,7 @@ def export(
 def _with_records(towers: dict[str, TowerSpec]) -> dict[str, TowerSpec]:
     """A question tower that has no record of its narrative tower was trained against the one beside it."""
     spec = towers.get(QUESTIONS)
-    if not spec or spec.trained_against or MARKS_HEAD not in spec.heads or "narrative" not in towers:
+    if not spec or spec.trained_against or FEATURES_HEAD not in spec.heads or "narrative" not in towers:
         return towers
     record = {"narrative": towers["narrative"].sha256}
     return {**towers, QUESTIONS: spec.model_copy(update={"trained_against": record})}
@@ -79,7 +79,7 @@ def parity_gap(network: Network, runtime: Runtime, name: str, batch: Batch) -> f
     """The largest difference between a logit from torch and the same one from the shipped path."""
     tower = runtime.tower(name)
     if any(example.branches for example in batch.examples):
-        parts = (runtime.branch_states(name, runtime.read_stem(e.ids), e.branches) for e in batch.examples)
+        parts = (runtime.branch_states(name, runtime.read_prefix(e.ids), e.branches) for e in batch.examples)
         states = np.concatenate([part for each in parts for part in each])
     else:
         states = tower.states(runtime.read([example.ids for example in batch.examples]))

@@ -15,7 +15,7 @@ from transformers.utils import logging as transformers_logging
 from whenabouts.encoder import pretrained
 from whenabouts.encoder.branches import attention_bias
 from whenabouts.encoder.folder import AdapterSpec, HeadSpec
-from whenabouts.encoder.heads import DISTANCES, MARKS_HEAD, distances, pooling
+from whenabouts.encoder.heads import DISTANCES, FEATURES_HEAD, distances, pooling
 from whenabouts.training.examples import Batch, Example
 
 # In 16 bits, a CPU compiles a kernel for each new shape of product, which can take longer than the product.
@@ -54,18 +54,18 @@ class PairHead(nn.Module):
         )
 
 
-class Marks(nn.Module):
-    """A vector for each mark. They start small beside the trunk's output, which the tower already knows."""
+class FeatureEmbedding(nn.Module):
+    """A vector for each feature. They start small beside the trunk's output, which the tower knows."""
 
     def __init__(self, hidden: int, spec: HeadSpec) -> None:
         super().__init__()
         self.weight = nn.Parameter(0.04 * torch.randn(hidden, len(spec.labels)))
 
-    def forward(self, marks: np.ndarray) -> Tensor:
-        return functional.linear(torch.as_tensor(marks).to(self.weight), self.weight)
+    def forward(self, features: np.ndarray) -> Tensor:
+        return functional.linear(torch.as_tensor(features).to(self.weight), self.weight)
 
 
-_HEADS = {"span": SpanHead, "pair": PairHead, "marks": Marks}
+_HEADS = {"span": SpanHead, "pair": PairHead, "marks": FeatureEmbedding}
 
 
 class _AttentionMask(NamedTuple):
@@ -98,17 +98,17 @@ def _filled(rows: Tensor) -> Tensor:
 
 
 def _with_echoes(examples: Sequence[Example]) -> tuple[np.ndarray, np.ndarray]:
-    """For each token of the tower: its place in the trunk's output, and its marks."""
-    sources, marks, done = [], [], 0
+    """For each token of the tower: its place in the trunk's output, and its features."""
+    sources, features, done = [], [], 0
     for example in examples:
-        stem, done = done, done + len(example.ids)
-        sources.append(np.arange(stem, done))
-        marks.append(np.zeros((len(example.ids), example.branches[0].marks.shape[1]), np.float32))
+        prefix, done = done, done + len(example.ids)
+        sources.append(np.arange(prefix, done))
+        features.append(np.zeros((len(example.ids), example.branches[0].features.shape[1]), np.float32))
         for branch in example.branches:
-            sources += [np.arange(done, done + len(branch.ids)), stem + branch.echoes]
-            marks.append(branch.marks)
+            sources += [np.arange(done, done + len(branch.ids)), prefix + branch.echoes]
+            features.append(branch.features)
             done += len(branch.ids)
-    return np.concatenate(sources), np.concatenate(marks)
+    return np.concatenate(sources), np.concatenate(features)
 
 
 class Network(nn.Module):
@@ -189,10 +189,10 @@ class Network(nn.Module):
     def forward(self, batch: Batch, hidden: Tensor | None = None) -> dict[str, Tensor]:
         """Each head's [items, labels] logits. `hidden` is the trunk's output, where that was cached."""
         hidden = self.trunk(batch.examples) if hidden is None else hidden
-        if MARKS_HEAD in self.heads:
-            sources, marks = _with_echoes(batch.examples)
+        if FEATURES_HEAD in self.heads:
+            sources, features = _with_echoes(batch.examples)
             with torch.autocast("cpu", enabled=False):
-                hidden = hidden[sources] + self.heads[MARKS_HEAD](marks)
+                hidden = hidden[sources] + self.heads[FEATURES_HEAD](features)
         masks = [
             _AttentionMask.of([len(e.ids), *map(len, e.branches)], hidden.device) for e in batch.examples
         ]

@@ -20,7 +20,7 @@ from whenabouts.encoder.folder import (
     TowerSpec,
     open_model,
 )
-from whenabouts.encoder.heads import MARKS_HEAD
+from whenabouts.encoder.heads import FEATURES_HEAD
 from whenabouts.encoder.tokens import Tokenizer
 from whenabouts.errors import DataError, RecipeError, unknown
 from whenabouts.files import sha256
@@ -74,7 +74,7 @@ def train(
     start = open_model(recipe.start.model) if recipe.start else None
     config, files = (start.config, pretrained.encoder_of(start)) if start else _new_model(recipe)
     architecture = pretrained.Architecture.read(files / pretrained.CONFIG)
-    if MARKS_HEAD in task.heads and not config.encoder.trunk_layers:
+    if FEATURES_HEAD in task.heads and not config.encoder.trunk_layers:
         raise RecipeError("A tower that reads a text once for all questions needs trunk_layers of 1 or more.")
     _check_layers(recipe, config.encoder.trunk_layers, architecture.layers)
     trained_against = {name: start.tower(name).sha256 for name in task.depends_on} if start else {}
@@ -202,7 +202,7 @@ def _digest(examples: Sequence[Example]) -> str:
     for example in examples:
         digest.update(example.ids.tobytes() + example.rows.tobytes())
         for branch in example.branches:
-            digest.update(branch.ids.tobytes() + branch.marks.tobytes())
+            digest.update(branch.ids.tobytes() + branch.features.tobytes())
         for _, targets in sorted(example.targets.items()):
             digest.update(targets.spans.tobytes() + (targets.wanted > 0).tobytes())
     return digest.hexdigest()

@@ -162,10 +162,10 @@ def test_an_answer_does_not_depend_on_the_other_questions_and_the_text_is_read_o
         f"What happened {way} {clause}?" for way in ("before", "after") for clause in ("Max ran", "Dee ate")
     ]
     alone = [nlp.ask(text, question) for question in questions]
-    read, stems = nlp.runtime.read_stem, []
-    monkeypatch.setattr(nlp.runtime, "read_stem", lambda ids: stems.append(ids) or read(ids))
+    read, prefixes = nlp.runtime.read_prefix, []
+    monkeypatch.setattr(nlp.runtime, "read_prefix", lambda ids: prefixes.append(ids) or read(ids))
     doc = nlp(text, questions=questions * 10)
-    assert len(stems) == 1
+    assert len(prefixes) == 1
     for together, single in zip(doc.answers, alone * 10, strict=True):
         assert together.events == single.events
         assert [m.probability for m in together] == pytest.approx([m.probability for m in single], abs=2e-4)

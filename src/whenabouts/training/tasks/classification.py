@@ -11,7 +11,7 @@ from torch import Tensor
 from whenabouts.corpora import mctaco, tacolm
 from whenabouts.encoder.classify import BIAS, CONTEXT, HEAD, LABELS, Encoded, encode_answer, encode_spans
 from whenabouts.encoder.folder import HeadSpec, Strict
-from whenabouts.encoder.heads import MARKS_HEAD, log_odds
+from whenabouts.encoder.heads import FEATURES_HEAD, log_odds
 from whenabouts.encoder.tokens import Tokenizer
 from whenabouts.errors import RecipeError
 from whenabouts.evaluation.metrics import percentage
@@ -20,7 +20,7 @@ from whenabouts.training.examples import Batch, Example, Targets
 from whenabouts.training.losses import soft_cross_entropy
 from whenabouts.training.recipe import Recipe, Source
 from whenabouts.training.task import Predictions, Reading, Task, Verdict, read_options
-from whenabouts.typical.mctaco import MARKS, encode_candidates
+from whenabouts.typical.mctaco import FEATURES, encode_candidates
 
 _Sides = tuple[list[Example], list[Example]]
 
@@ -75,7 +75,7 @@ class McTaco(_YesOrNo):
         self.tower, self._context = options.tower, options.context
         heads = {HEAD: HeadSpec(kind="pair", labels=LABELS, width=256)}
         if options.reading == "shared":
-            heads[MARKS_HEAD] = HeadSpec(kind="marks", labels=MARKS, width=0)
+            heads[FEATURES_HEAD] = HeadSpec(kind="marks", labels=FEATURES, width=0)
         self.heads = heads
         # In the order of the held-out examples, for `judge` to group by question.
         self._held_out: list[mctaco.Candidate] = []
@@ -96,7 +96,7 @@ class McTaco(_YesOrNo):
         self, group: Sequence[mctaco.Candidate], tokenizer: Tokenizer, weight: float
     ) -> Iterator[Example]:
         context, question = group[0].sentence if self._context else "", group[0].question
-        if MARKS_HEAD in self.heads:
+        if FEATURES_HEAD in self.heads:
             encoded, branches = encode_candidates(tokenizer, context, question, [c.answer for c in group])
             yield replace(_example(encoded, [c.plausible for c in group], weight), branches=branches)
         else:

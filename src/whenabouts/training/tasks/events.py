@@ -80,7 +80,7 @@ class Narrative(Task):
     def _windows(self, document: Annotated, reading: Reading, weight: float) -> Iterator[Example]:
         for labels in _blank_labels(document.text, reading, weight):
             labels.add_events(document)
-            labels.add_anchors(document)
+            labels.add_time_links(document)
             for span, statuses in document.statuses.items():
                 labels.add("status", (span,), statuses)
             for pair, label in document.relations.items():
@@ -208,14 +208,14 @@ class _Labels:
                     label = _NO_YES[overlaps(word, events)]
                     self.add(head, (word,), [label], weight=float(convention in document.conventions))
 
-    def add_anchors(self, document: Annotated) -> None:
+    def add_time_links(self, document: Annotated) -> None:
         """Where a time expression is linked to events of its sentence, the others there are not."""
         events = [event for event in document.events if self._window.holds(event)]
         for time in ((t.start, t.end) for t in document.times if self._window.holds((t.start, t.end))):
             near = [e for e in events if self._window.piece_of(e) == self._window.piece_of(time)]
-            if any((event, time) in document.anchors for event in near):
+            if any((event, time) in document.time_links for event in near):
                 for event in near:
-                    self.add("anchor", (event, time), [_NO_YES[(event, time) in document.anchors]])
+                    self.add("anchor", (event, time), [_NO_YES[(event, time) in document.time_links]])
 
     def example(self, heads: Collection[str]) -> Example | None:
         targets = {}

@@ -140,28 +140,28 @@ def shared_examples(
     selector = WindowSelector(reading.tokenizer, WordIndex(parsed), queries)
     relations = {(relation.source, relation.target): relation for relation in doc.relations}
     for window in reading.tokenizer.windows(parsed, reading.window_tokens):
-        probes = list(selector.probes(window, doc.events, relations))
+        all_posed = list(selector.questions_for(window, doc.events, relations))
         items, closings, echoes, start = _Items(), {}, {}, len(window.ids)
-        for probe in probes:
-            closing = start + len(probe.branch.ids) - 1
-            start += len(probe.branch)
-            if queries[probe.number].relation:
-                items.add(GROUNDED, [(closing, closing + 1)], probe.number < len(real))
-            if probe.number >= len(real):
+        for posed in all_posed:
+            closing = start + len(posed.branch.ids) - 1
+            start += len(posed.branch)
+            if queries[posed.number].relation:
+                items.add(GROUNDED, [(closing, closing + 1)], posed.number < len(real))
+            if posed.number >= len(real):
                 continue
-            question = real[probe.number]
-            spans = [(event.start, event.end) for event in probe.events]
+            question = real[posed.number]
+            spans = [(event.start, event.end) for event in posed.events]
             rows = [(row, row + 1) for row in range(closing + 1, start)]
-            closings[probe.number], echoes[probe.number] = (
+            closings[posed.number], echoes[posed.number] = (
                 (closing, closing + 1),
                 dict(zip(spans, rows, strict=True)),
             )
             if isinstance(question, TeacherAnswer):
                 items.add_taught(question, spans, rows)
-                items.add(NOTHING, [closings[probe.number]], question.nothing, question.weight)
+                items.add(NOTHING, [closings[posed.number]], question.nothing, question.weight)
             else:
                 items.add_answer(question, spans, rows)
-                items.add(NOTHING, [closings[probe.number]], not question.answer)
+                items.add(NOTHING, [closings[posed.number]], not question.answer)
         for before, after in permutations(echoes, 2):
             if are_opposite(queries[before], queries[after]):
                 for span in sorted(echoes[before].keys() & echoes[after].keys()):
@@ -174,7 +174,7 @@ def shared_examples(
             items.add(POS, [row], TAGS.index(word.tag))
         if closings:
             example = items.example(window.ids, weight)
-            yield replace(example, branches=[probe.branch for probe in probes]), items.asked
+            yield replace(example, branches=[posed.branch for posed in all_posed]), items.asked
 
 
 def joint_examples(

@@ -13,11 +13,11 @@ from torch import Tensor
 
 from whenabouts.corpora import torque
 from whenabouts.encoder.folder import HeadSpec, Strict
-from whenabouts.encoder.heads import MARKS_HEAD, log_odds, sigmoid
+from whenabouts.encoder.heads import FEATURES_HEAD, log_odds, sigmoid
 from whenabouts.errors import RecipeError
 from whenabouts.evaluation.torque import answer_scores
 from whenabouts.logic import ANSWERS, load_rules
-from whenabouts.questions.features import MARKS
+from whenabouts.questions.features import FEATURES
 from whenabouts.questions.reader import ANSWER, GROUNDED, NOTHING, TOWER, choose_answer
 from whenabouts.training.examples import Batch, Example, Targets
 from whenabouts.training.losses import soft_cross_entropy
@@ -77,7 +77,7 @@ class Questions(Task):
                 CONSTRAINT: HeadSpec(kind="pair", labels=CONSTRAINTS, width=64),
                 NOTHING: HeadSpec(kind="span", labels=_NO_YES, width=64),
                 GROUNDED: HeadSpec(kind="span", labels=_NO_YES, width=64),
-                MARKS_HEAD: HeadSpec(kind="marks", labels=MARKS, width=0),
+                FEATURES_HEAD: HeadSpec(kind="marks", labels=FEATURES, width=0),
             }
         self.heads = {name: head for name, head in heads.items() if self._weight(name)}
         # In the order of the held-out examples, for `judge` to group the items by question.
