@@ -66,8 +66,8 @@ def test_a_label_that_filled_in_an_earlier_round_is_not_parsed(monkeypatch):
     Path("c.txt").write_text("\n\n".join(texts))
     report = mine_on_ray(["c.txt"], "out", caps=Caps.parse(["duration=2"]))
     assert report.tuples == {("c", "duration", "hour"): 2, ("c", "frequency", "day"): 60}
-    # Those of the first round: five chunks of three paragraphs.
-    assert sum("slept" in candidate.sentence for candidate in parsed) == 15
+    # Those of the first round: five chunks of two paragraphs.
+    assert sum("slept" in candidate.sentence for candidate in parsed) == 10
 
 
 def test_a_bad_record_is_named_and_no_output_appears():

@@ -63,7 +63,7 @@ def test_a_bad_record_is_named_and_the_old_output_stays(tmp_path, line):
     (tmp_path / "a.jsonl").write_text(f'{{"text": "Hi."}}\n{line}\n')
     (tmp_path / "out").write_text("old")
     with pytest.raises(InputError, match="line 2"):
-        mine([tmp_path / "a.jsonl"], tmp_path / "out", workers=1)
+        mine([tmp_path / "a.jsonl"], tmp_path / "out", workers=1, overwrite=True)
     assert (tmp_path / "out").read_text() == "old"
 
 
@@ -77,3 +77,13 @@ def test_mistakes_are_refused_before_the_run(tmp_path):
         mine([path], tmp_path / "out", caps=Caps.parse(["b:3"]))
     with pytest.raises(InputError, match="Unknown dimension"):
         Caps.parse(["size=3"])
+
+
+def test_only_tuples_are_replaced_unasked(tmp_path):
+    path, output = corpus(tmp_path / "a.jsonl.gz", ["She swam for an hour."]), tmp_path / "notes.txt"
+    output.write_text("My notes.")
+    with pytest.raises(InputError, match="--overwrite"):
+        mine([path], output, workers=1)
+    assert output.read_text() == "My notes."
+    for overwrite in (True, False):
+        assert mine([path], output, workers=1, overwrite=overwrite).tuples.total() == 1

@@ -8,7 +8,7 @@ appear. The receipt stays, since a run can be killed after its last write too.
 import glob
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -18,8 +18,10 @@ from filelock import FileLock, Timeout
 
 from whenabouts import files
 from whenabouts.batch.analysis import Result
+from whenabouts.batch.formats import converter
 from whenabouts.batch.sources import file_digest
 from whenabouts.errors import InputError, WhenaboutsError
+from whenabouts.outputs import check_output, check_writable
 
 _RECEIPT_FORMAT = 1
 _IN_WORDS = {
@@ -57,9 +59,11 @@ class _Receipt:
 
 
 class Output:
-    """The file of results: Parquet if its name ends in .parquet, and otherwise JSON Lines."""
+    """The file of results, in the format that its name gives. It must be none of `inputs`."""
 
-    def __init__(self, path: str | Path) -> None:
+    def __init__(self, path: str | Path, inputs: Collection[str | Path] = ()) -> None:
+        self._convert = converter(path)
+        check_writable(path)
         self.path = Path(path).resolve()
         if self.path.exists() and not self.path.is_file():
             raise InputError(f"{path} is not a regular file. Name one, or - for standard output.")
@@ -69,11 +73,10 @@ class Output:
             self.path.with_name(f".{self.path.name}.{part}") for part in ("run", "staged")
         )
         self._kept_bytes = 0
-        self._convert = None
-        if Path(path).suffix.lower() == ".parquet":
-            from whenabouts.batch.parquet import write_parquet  # A missing extra must not wait for the end.
-
-            self._convert = write_parquet
+        # What an earlier run wrote into its input folder is no input.
+        others = [source for source in inputs if not (Path(source).is_dir() and self._is_ours())]
+        for place in (path, self.partial):
+            check_output(place, others)
 
     def locked(self) -> AbstractContextManager[None]:
         """Keep other runs off this output."""
@@ -115,6 +118,7 @@ class Output:
         with explained(self.path):
             # Unbuffered: a buffer would try its failed write again on closing.
             file = self.partial.open("ab", buffering=0)
+            files.keep_permissions(self.path, self.partial, writable=True)
 
         def write(result: Result) -> None:
             with explained(self.path):
@@ -139,15 +143,23 @@ class Output:
         try:
             if self._convert:
                 whole = self._staged
+                whole.touch()
+                files.keep_permissions(self.partial, whole, writable=True)
                 self._convert(self.partial, whole)
                 with whole.open("rb+") as written:
                     os.fsync(written.fileno())
             self._receipt.checksum, self._receipt.summary = file_digest(whole), asdict(self.summary)
             self._write_receipt()
+            files.keep_permissions(self.path, whole)
             whole.replace(self.path)
         finally:
             self._staged.unlink(missing_ok=True)
         self.partial.unlink(missing_ok=True)
+
+    def _is_ours(self) -> bool:
+        if (receipt := self._read_receipt()) is None:
+            return False
+        return self.partial.exists() or (self.path.exists() and file_digest(self.path) == receipt.checksum)
 
     def _count_done(self) -> None:
         """A kill leaves half a line, and a power cut may leave anything: keep what comes before."""

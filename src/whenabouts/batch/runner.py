@@ -1,5 +1,6 @@
 """A whole run on one machine."""
 
+import json
 import logging
 import sys
 from collections.abc import Callable, Iterator
@@ -14,6 +15,7 @@ from whenabouts.batch.output import Output, Summary
 from whenabouts.batch.sources import Source
 from whenabouts.batch.workers import analysing
 from whenabouts.errors import InputError
+from whenabouts.outputs import check_output
 from whenabouts.view.terminal import printable
 
 _log = logging.getLogger(__name__)
@@ -29,7 +31,7 @@ def run(
     overwrite: bool = False,
     progress: bool = False,
 ) -> Summary:
-    """Analyse a corpus into a JSON Lines or Parquet file, or to standard output for "-".
+    """Analyse a corpus into a file in the format that its name gives, or as JSON Lines to "-".
 
     `resume` takes up a run that was cut short, or starts one if there is none. `progress` shows a bar and
     each bad record on standard error. With several `workers`, a script must call this from under
@@ -42,13 +44,15 @@ def run(
         raise InputError(f"workers must be 1 or more, not {workers}.")
     if resume and (source.is_stream or output == "-"):
         raise InputError("--resume needs files for both input and output: a pipe cannot be checked again.")
+    inputs = [source.path, settings.rules]
     if output == "-":
+        check_output(output, inputs)
         summary, total = Summary(), source.count()
         with analysing(settings, workers) as analyse:
             _drain(analyse(source.records()), _print, summary, total, progress)
         return summary
 
-    target = Output(output)
+    target = Output(output, inputs)
     source = replace(source, exclude=(*source.exclude, target.path, target.partial))
     total = source.count()
     with target.locked():
@@ -68,7 +72,10 @@ def run(
 
 
 def _print(result: Result) -> None:
-    print(result.data.decode(), end="", flush=True)
+    line = result.data.decode()
+    if sys.stdout.isatty():  # JSON itself escapes only the first 32 control characters.
+        line = json.dumps(json.loads(line)) + "\n"
+    print(line, end="", flush=True)
 
 
 def _drain(

@@ -6,6 +6,7 @@ the run's own notes on each job.
 """
 
 import json
+import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator
@@ -17,6 +18,7 @@ from typing import Any
 from whenabouts import files
 from whenabouts.batch.output import check_same, explained, lock_output
 from whenabouts.errors import InputError
+from whenabouts.outputs import check_output, check_suffix, check_writable
 
 _RECEIPT_FORMAT = 1
 _RECEIPT, _NOTES = ".run", ".notes"
@@ -38,15 +40,20 @@ class Shards:
     """The folder `path`, of files named part-00000000 and so on, with `suffix`. It must hold no `inputs`."""
 
     def __init__(self, path: str | Path, suffix: str, inputs: Iterable[Path] = ()) -> None:
+        check_suffix(path, dict.fromkeys((".jsonl", ".ndjson", ".json", suffix)))
+        check_writable(path)
         self.path, self.suffix = Path(path).resolve(), suffix
         if str(path) == "-" or (self.path.exists() and not self.path.is_file() and not self.path.is_dir()):
             raise InputError(f"Shards cannot be written to {path}. Name a folder to make.")
-        if self.path.is_mount() or Path.cwd().is_relative_to(self.path):
+        # Path.is_mount raises on Windows before Python 3.12.
+        if os.path.ismount(self.path) or Path.cwd().is_relative_to(self.path):
             raise InputError(f"The folder {path} cannot be replaced by the output. Name a new one inside it.")
         self.partial = self.path.with_name(f"{self.path.name}.partial")
         for source in inputs:
             if any(map(source.resolve().is_relative_to, (self.path, self.partial))):
                 raise InputError(f"{source} is both input and output: choose another output.")
+            for file in filter(Path.is_file, (self.path, self.partial)):
+                check_output(file, [source])
         self._fresh = True
 
     def locked(self) -> AbstractContextManager[None]:
@@ -96,6 +103,8 @@ class Shards:
             # Whoever left these was killed, for a living run would hold the lock.
             for leftover in self.partial.glob(".*.partial"):
                 leftover.unlink()
+            self.partial.mkdir(parents=True, exist_ok=True)
+            files.keep_permissions(self.path, self.partial, writable=True)
             self._write_receipt()
 
     def has(self, number: int) -> bool:

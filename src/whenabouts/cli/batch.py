@@ -26,7 +26,7 @@ def batch(
     output: Annotated[
         str,
         typer.Option(
-            "--output", "-o", help="The JSON Lines or .parquet file to write, or -. With --ray, a folder."
+            "--output", "-o", help="A .jsonl, .json, .csv, .tsv or .parquet file, or -. With --ray, a folder."
         ),
     ],
     model: options.Model = "base",

@@ -42,7 +42,7 @@ def mine(
         bool, typer.Option("--resume", help="With --ray, go on with a run that was cut short.")
     ] = False,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace the output. Without --ray, it always is.")
+        bool, typer.Option("--overwrite", help="Replace the output. Without --ray, old tuples always are.")
     ] = False,
 ) -> None:
     """Mine (sentence, event, dimension, value) tuples from raw text, and print their counts as JSON."""
@@ -64,7 +64,7 @@ def mine(
         from whenabouts.integrations.ray_mining import SHARD_TUPLES, mine_on_ray
 
         size = shard_size or SHARD_TUPLES
-        run = partial(mine_on_ray, address=ray, shard_size=size, resume=resume, overwrite=overwrite)
+        run = partial(mine_on_ray, address=ray, shard_size=size, resume=resume)
     with redirect_stdout(sys.stderr):  # Ray prints its news of dead workers.
         report = run(
             corpora,
@@ -73,6 +73,7 @@ def mine(
             verb_caps=verb_caps,
             max_words=max_words,
             workers=workers,
+            overwrite=overwrite,
             progress=show if sys.stderr.isatty() else None,
         )
     print(

@@ -35,7 +35,7 @@ def typical(
                 {"family": r.family, "rule": str(r.rule), "sentence": r.sentence, "truth": round(r.truth, 4)}
                 for r in reasons[event["id"]]
             ]
-        print(json.dumps(result, ensure_ascii=False, indent=2))
+        print(json.dumps(result, ensure_ascii=sys.stdout.isatty(), indent=2))
     elif doc.events:
         print_distributions(doc, reasons)
     else:

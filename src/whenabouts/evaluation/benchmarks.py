@@ -8,6 +8,7 @@ from whenabouts.errors import InputError, unknown
 from whenabouts.evaluation import commonsense, narrative, torque, transfer, wikiwars
 from whenabouts.evaluation.report import Score
 from whenabouts.loading import load
+from whenabouts.outputs import check_output, check_suffix
 from whenabouts.pipeline import Pipeline
 
 #: Each takes the model, the folder of data sets, and whether to score held-out data and not the test split.
@@ -49,4 +50,6 @@ def predict_torque(
     output: Path, *, model: str | Path = "base", data: Path | None = None, device: str = "cpu"
 ) -> int:
     """Write a model's answers to TORQUE's unlabelled test split, and return their number."""
+    check_suffix(output, [".json"])
+    check_output(output, [data_folder(data) / "torque"])
     return torque.write_predictions(load(model, typical=False, device=device), data_folder(data), output)

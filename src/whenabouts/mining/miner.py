@@ -10,13 +10,14 @@ from pathlib import Path
 
 from xxhash import xxh3_64_intdigest
 
-from whenabouts.errors import InputError
+from whenabouts.errors import DataError, InputError
 from whenabouts.files import atomic_file
 from whenabouts.mining.extract import Candidate, Found, Sifted, parse, sift
 from whenabouts.mining.labels import guess
 from whenabouts.mining.quotas import Caps, MiningReport
 from whenabouts.mining.sources import Record, read_records, source_name
-from whenabouts.mining.tuples import MinedTuple
+from whenabouts.mining.tuples import MinedTuple, read_tuples
+from whenabouts.outputs import check_output, check_suffix
 from whenabouts.text.windows import pack
 from whenabouts.workers import Submit, in_order, pool, run_here, usable_cores
 
@@ -118,19 +119,29 @@ def mine(
     verb_caps: Caps | None = None,
     max_words: int = 40,
     workers: int | None = None,
+    overwrite: bool = False,
     progress: Callable[[MiningReport], None] | None = None,
 ) -> MiningReport:
     """Mine text or (gzipped) JSON Lines files, and write their tuples to `output`, atomically.
 
     `caps` limit the tuples of each (source, dimension, label), and `verb_caps` those of each verb within
     that; the earliest are kept. Sentences over `max_words` are skipped and counted. `workers` (default:
-    every core) changes only the speed. `progress` is called with the counts so far.
+    every core) changes only the speed. `progress` is called with the counts so far. An `output`
+    that holds tuples is replaced; any other file is replaced only with `overwrite`.
     """
     output, caps, verb_caps = Path(output), caps or Caps(), verb_caps or Caps()
     workers = usable_cores() if workers is None else workers
-    if output.is_dir() or output.suffix == ".gz":
-        raise InputError(f"Cannot write tuples to {output}: name a plain file, such as tuples.jsonl.")
+    check_suffix(output, (".jsonl", ".ndjson"))
     paths = checked_corpora(corpora, output, (caps, verb_caps), max_words=max_words, workers=workers)
+    check_output(output.absolute(), [path.absolute() for path in paths])  # Here "-" is a file's name.
+    if output.is_file() and not overwrite:
+        try:
+            next(read_tuples(output), None)
+        except (DataError, InputError):
+            raise InputError(
+                f"{output} exists, and holds no tuples. Pass --overwrite to replace it, "
+                "or choose another output."
+            ) from None
 
     ledger = Ledger(caps, verb_caps)
     with (

@@ -14,11 +14,13 @@ from whenabouts.encoder.folder import (
 )
 from whenabouts.errors import RecipeError
 from whenabouts.files import sha256
+from whenabouts.outputs import check_writable
 from whenabouts.training.card import write_card
 
 
 def check_output(output: Path) -> None:
     """The whole folder will be replaced, so it must hold nothing but an earlier model."""
+    check_writable(output)
     if not output.exists() or (output.is_dir() and not any(output.iterdir())):
         return
     if (output / CONFIG).is_file():
