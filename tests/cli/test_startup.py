@@ -40,7 +40,7 @@ def test_slow_imports_wait_until_they_are_needed(program, unneeded):
 
 def test_help_gives_each_summary_whole(run):
     code, output, _ = run("--help")
-    assert code == 0 and "in which they happen, with their dates and durations." in " ".join(output.split())
+    assert code == 0 and "in which they happen, with their dates." in " ".join(output.split())
 
 
 def test_a_quick_start_yields_to_the_user_and_is_undone(monkeypatch):

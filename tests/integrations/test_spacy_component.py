@@ -60,6 +60,7 @@ def test_span_groups_and_extensions(loads, fake):
         }
     ]
     assert _groups(doc) == {
+        "chronology": [("opened", "happened", "r1"), ("closed", "happened", "r2")],
         "events": [("opened", "finished", "e1"), ("closed", "finished", "e2")],
         "times": [("1988", "DATE", "t1"), ("last Friday", "DATE", "t2")],
         "answers": [("opened", QUESTION, "e1")],
@@ -67,6 +68,9 @@ def test_span_groups_and_extensions(loads, fake):
     result = doc._.whenabouts
     assert result == fake(TEXT, date="2024-02-12", questions=[QUESTION])
     assert tuple(span._.whenabouts for span in doc.spans["events"]) == result.events
+    key = [row for row in result.chronology if row.key]
+    assert key and [span._.whenabouts_row for span in doc.spans["chronology"]] == key
+    assert [span[0]._.whenabouts_row for span in doc.spans["chronology"]] == key
     assert doc[-3:-1]._.whenabouts.value == "2024-02-09"
     assert [token.text for token in doc if token._.whenabouts] == [
         "opened",

@@ -2,10 +2,13 @@
 
 import random
 import re
+from dataclasses import replace
 
 import pytest
 
+from whenabouts.results.chronology import Chronology
 from whenabouts.results.doc import Choice, Doc, Event, Relation
+from whenabouts.results.rows import Conflict, Row, RowOffset
 from whenabouts.scales import STATUSES, TYPICAL_FIELDS, TYPICAL_TIMES, UNITS
 from whenabouts.timeline import arrange
 from whenabouts.timex import find_times
@@ -113,3 +116,50 @@ def plant():
         "e3 before e4 0.8",
         date="2024-02-12",
     )
+
+
+@pytest.fixture(scope="session")
+def ward():
+    """A row of each kind: an offset, undated, coarse, in conflict, inferred, not key, unsure, planned."""
+    doc = _build(
+        "[She *fell*] three days before admission. [She was *admitted*]. [A *scan*] was clear after "
+        "[*admission*]. [She *moved* house] in 2019.\n"
+        "[The surgeon *operated*] on 5 March 2024 at 14:02. [A nurse *said*] so. [She *woke*].\n"
+        "The letter dates [the *operation*] to 6 March 2024. [She *left*] two days later. "
+        "[She will *return*|future] by 20 March 2024."
+    )
+    t = {time.text: time.id for time in doc.times}
+    clock, other = t["5 March 2024 at 14:02"], t["6 March 2024"]
+
+    def row(number, title, events, date=None, basis=None, *because, **more):
+        fields = {"key": True, "importance": 0.6, "confidence": 0.95 if date else 0.0} | more
+        events = tuple(f"e{each}" for each in events)
+        return Row(
+            id=f"r{number}", title=title, events=events, date=date, basis=basis, because=because, **fields
+        )
+
+    conflict = Conflict(date="2024-03-06", events=("e9",), because=(other,))
+    rows = (
+        row(1, "She fell", [1], offset=RowOffset("r2", "-P3D"), actor="She"),
+        row(2, "She was admitted", [2, 4], importance=0.9, actor="She"),
+        row(3, "She moved house", [5], "2019", "stated", t["2019"], actor="She"),
+        row(4, "The surgeon operated", [6, 9], "2024-03-05T14:02", "stated", clock, conflicts=(conflict,),
+            importance=1.0, actor="The surgeon"),
+        row(5, "She woke", [8], "2024-03-05", "context", clock),
+        row(6, "A nurse said", [7], key=False, importance=0.1),
+        row(7, "A scan", [3], key=False, importance=0.2),
+        row(8, "She left", [10], "2024-03-07", "computed", t["two days later"], "e6", confidence=0.4,
+            offset=RowOffset("r4", "P2D")),
+        row(9, "She will return", [11], "2024-03-20", "stated", t["20 March 2024"], factuality="planned"),
+    )  # fmt: skip
+    return replace(doc, chronology=rows)
+
+
+@pytest.fixture(scope="session")
+def case(ward):
+    """Two sources. The operation is in both, on page 3 of the second."""
+    one = Chronology.of(ward, "notes.txt")
+    two = Chronology.of(_build("[The *operation*] went well."), "letter.pdf", source="s2")
+    told = replace(two.rows[0].mentions[0], page=3)
+    rows = [replace(row, mentions=(*row.mentions, told)) if row.id == "r4" else row for row in one]
+    return Chronology(sources=one.sources + two.sources, rows=tuple(rows))

@@ -7,7 +7,7 @@ import pytest
 from whenabouts import Answer, Doc, Match
 from whenabouts.errors import InputError, MissingExtraError
 
-TABLES = ["events", "times", "relations", "answers", "warnings"]
+TABLES = ["events", "chronology", "times", "relations", "answers", "warnings"]
 
 
 def test_events_are_rows_in_text_order(plant):
@@ -23,6 +23,17 @@ def test_events_are_rows_in_text_order(plant):
     ]
     assert closed["duration_probability"] == plant.events[0].duration.probabilities["day"]
     assert frame[frame["duration"] >= "day"]["text"].tolist() == ["closed", "opened", "repairing"]
+
+
+def test_the_chronology_is_in_time_order(ward):
+    frame = ward.to_pandas("chronology").set_index("id")
+    assert frame["title"].tolist() == [row.title for row in ward.chronology]
+    assert frame.loc["r1", ["offset_from", "offset", "key"]].tolist() == ["r2", "-P3D", True]
+    assert frame.loc["r4", ["date", "basis", "conflicts"]].tolist() == [
+        "2024-03-05T14:02",
+        "stated",
+        ("2024-03-06",),
+    ]
 
 
 def test_times_and_relations(plant):
@@ -51,7 +62,7 @@ def test_types_do_not_depend_on_the_text(plant, build, table):
 
 
 def test_errors_name_the_remedy(plant, monkeypatch):
-    with pytest.raises(InputError, match="Choose from: events, times"):
+    with pytest.raises(InputError, match="Choose from: events, times, chronology"):
         plant.to_pandas("event")
     monkeypatch.setitem(sys.modules, "pandas", None)
     with pytest.raises(MissingExtraError, match=r"\[pandas\]"):

@@ -1,7 +1,5 @@
 """`whenabouts timeline`."""
 
-import shutil
-import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -10,12 +8,12 @@ import typer
 
 from whenabouts import view
 from whenabouts.cli import options
-from whenabouts.files import write_text
-from whenabouts.outputs import check_output
-from whenabouts.results.doc import Doc
+from whenabouts.cli.output import FORMAT_OPTION, All, File, Output, Top
+from whenabouts.results.chronology import Chronology
 from whenabouts.view.terminal import printable
 
-Format = StrEnum("Format", view.FORMATS)  # type: ignore[misc]
+_FORMATS = (*view.FORMATS, *view.BINARY_FORMATS)
+Format = StrEnum("Format", _FORMATS)  # type: ignore[misc]
 
 
 def timeline(
@@ -23,56 +21,39 @@ def timeline(
     text: Annotated[str | None, typer.Option(help="The text itself, in place of FILE.")] = None,
     date: options.Date = None,
     model: options.Model = "base",
-    format: Annotated[
-        Format | None,
-        typer.Option("--format", "-f", help="Default: what the suffix of OUT suggests, or table."),
-    ] = None,
-    output: Annotated[
-        str,
-        typer.Option("--output", "-o", metavar="OUT", help="The file to write, or - for standard output."),
-    ] = "-",
+    format: Annotated[Format | None, FORMAT_OPTION] = None,
+    output: File = "-",
+    all: All = False,
+    top: Top = None,
+    chronology: Annotated[
+        bool, typer.Option("--chronology", help="In CSV and JSON, give the chronology with its citations.")
+    ] = False,
     day_first: options.DayFirst = None,
-    typical: options.Typical = True,
+    typical: Annotated[
+        bool | None,
+        typer.Option(
+            help="Whether to say what is typical of each event; it takes longer. "
+            "Default: only in the JSON and the CSV of events."
+        ),
+    ] = None,
     rules: options.Rules = "sleer",
     device: options.Device = "cpu",
 ) -> None:
-    """List the events of a text in the order in which they happen, with their dates and durations."""
+    """List the key events of a text in the order in which they happen, with their dates."""
     if (file is None) == (text is None):
         raise typer.BadParameter("Give exactly one of FILE (or - for standard input) and --text.")
+    # Whatever can be wrong with the request shows before the model is loaded.
+    out = Output.checked(output, format, [file, rules], all=all, top=top, formats=_FORMATS)
+    if out.format == "timeml" and (top or chronology):
+        raise typer.BadParameter("TimeML marks every event of the text: it takes no --top or --chronology.")
     from whenabouts.loading import load
     from whenabouts.timex import parse_reference
 
-    # Whatever can be wrong with the request shows before the model is loaded.
     parse_reference(date)
-    source = None if file in (None, "-") else Path(str(file))
-    check_output(output, [file, rules])
+    title = None if file in (None, "-") else printable(Path(str(file)).name)
+    as_rows = (out.format == "json" and chronology) or (out.format == "csv" and (chronology or all or top))
+    if typical is None:
+        typical = out.format in ("json", "csv") and not as_rows
     content = text if text is not None else options.read_input(str(file))
     doc = load(model, rules=rules, typical=typical, day_first=day_first, device=device)(content, date=date)
-
-    chosen, title = format or view.format_of(output), printable(source.name) if source else None
-    if output != "-":
-        write_text(Path(output), view.render(doc, chosen, title=title))
-    elif sys.stdout.isatty():
-        _show(doc, chosen, title)
-    else:
-        sys.stdout.write(view.render(doc, chosen, title=title))
-    sys.stdout.flush()
-    if chosen not in view.SHOWS_WARNINGS:
-        for notice in doc.warnings:
-            print(f"Warning: {printable(notice.message)}", file=sys.stderr)
-
-
-def _show(doc: Doc, format: str, title: str | None) -> None:
-    """On a terminal the table is fitted and coloured, and no format passes on the text's control codes."""
-    if format == "table":
-        from rich.console import Console
-
-        from whenabouts.view.table import render_table
-
-        console = Console()
-        colour = not (console.is_dumb_terminal or console.no_color or console.legacy_windows)
-        shown = render_table(doc, width=shutil.get_terminal_size().columns, colour=colour)
-    else:
-        shown = printable(view.render(doc, format, title=title).replace("\r\n", "\n"))
-    encoding = sys.stdout.encoding
-    sys.stdout.write(shown.encode(encoding, "replace").decode(encoding))
+    out.write(Chronology.of(doc, title) if as_rows else doc, title)

@@ -42,7 +42,7 @@ class Settings(BaseModel):
     #: These two serve a doc that has none of its own.
     date: str | None = None
     questions: list[str] = []
-    #: Goes before the span groups' names: "events", "times" and "answers".
+    #: Goes before the span groups' names: "chronology", "events", "times" and "answers".
     spans_prefix: str = ""
 
 
@@ -84,7 +84,13 @@ class Whenabouts:
             questions=list(self.settings.questions if own is None else own),
         )
         spacy_extensions.store(doc, result)
+        events = {event.id: event for event in result.events}
         groups = {
+            "chronology": [
+                _span(doc, events[row.events[0]], row.id, row.factuality)
+                for row in result.chronology
+                if row.key and row.events
+            ],
             "events": [_span(doc, event, event.id, event.status.label) for event in result.events],
             "times": [_span(doc, time, time.id, time.type) for time in result.times],
             "answers": [_span(doc, m, m.event, answer.question) for answer in result.answers for m in answer],

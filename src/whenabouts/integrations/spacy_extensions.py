@@ -13,6 +13,7 @@ from spacy import tokens
 
 from whenabouts.errors import InputError
 from whenabouts.results.doc import Doc, Event, Time
+from whenabouts.results.rows import Row
 from whenabouts.timex import parse_reference
 
 _RESULT, _DATE, _QUESTIONS = "whenabouts.result", "whenabouts.date", "whenabouts.questions"
@@ -25,6 +26,8 @@ def register_extensions() -> None:
     tokens.Doc.set_extension("whenabouts_questions", getter=_questions, setter=_set_questions, force=True)
     tokens.Span.set_extension("whenabouts", getter=_of_span, force=True)
     tokens.Token.set_extension("whenabouts", getter=_of_token, force=True)
+    for kind in (tokens.Span, tokens.Token):
+        kind.set_extension("whenabouts_row", getter=_row, force=True)
 
 
 def store(doc: tokens.Doc, result: Doc) -> None:
@@ -40,6 +43,9 @@ class _Opened:
         # Events come last, and so win where one lies inside a time.
         found: list[Event | Time] = [*self.result.times, *self.result.events]
         self.by_id = {item.id: item for item in found}
+        self.rows = {event: row for row in self.result.chronology for event in row.events}
+        # A row's span lies on the mention that its title quotes.
+        self.by_id |= {row.id: self.by_id[row.events[0]] for row in self.rows.values()}
         self.by_span = {(item.start, item.end): item for item in found}
         self.by_offset = {offset: item for item in found for offset in range(item.start, item.end)}
 
@@ -77,6 +83,12 @@ def _of_token(token: tokens.Token) -> Event | Time | None:
     if not (opened := _opened(token.doc)):
         return None
     return next(filter(None, map(opened.by_offset.get, range(token.idx, token.idx + len(token)))), None)
+
+
+def _row(part: tokens.Span | tokens.Token) -> Row | None:
+    """The row of the chronology that the event there is a mention of."""
+    opened, found = _opened(part.doc), part._.whenabouts
+    return opened.rows.get(found.id) if opened and found else None
 
 
 def _date(doc: tokens.Doc) -> str | None:

@@ -40,6 +40,8 @@ class Passage:
     date: str | None = None
     #: Whether the words only repeat another source's, as a quoted or a duplicated message does.
     is_copy: bool = field(default=False, metadata={"key": "copy"})
+    #: For an event, the span of the first date or clock time that the text ties to it, if there is one.
+    time: Span | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -154,8 +156,14 @@ class Citer:
             page=block and block.page,
             author=block and block.author,
             date=block and block.date,
+            time=self._time(part.times) if kind == "event" else None,
         )
 
     def _block(self, offset: int) -> Block | None:
         at = bisect_right(self._doc.blocks, offset, key=lambda block: block.start) - 1
         return self._doc.blocks[at] if at >= 0 else None
+
+    def _time(self, names: Iterable[str]) -> Span | None:
+        times = (self._parts[name][1] for name in names)
+        dates = (time for time in times if time.type in ("DATE", "TIME") and not time.value.endswith("_REF"))
+        return next(((time.start, time.end) for time in dates), None)

@@ -41,6 +41,8 @@ class Passage(Shape):
     """That of the message, entry or log line that holds the words."""
     is_copy: StrictBool = Field(False, alias="copy")
     """Whether the words only repeat another source's, as a quoted or a duplicated message does."""
+    time: tuple[Count, Count] | None = None
+    """For an event, the span of the first date or clock time that the text ties to it."""
 
 
 class CitedConflict(schema.Conflict):

@@ -235,7 +235,7 @@ class Doc:
         return restore(result)
 
     def to_pandas(self, table: str = "events") -> "pandas.DataFrame":
-        """The "events", "times", "relations", "answers" or "warnings" as a data frame, in text order."""
+        """The "events", "chronology", "times", "relations", "answers" or "warnings" as a data frame."""
         from whenabouts.view.frames import to_frame
 
         return to_frame(self, table)

@@ -1,4 +1,4 @@
-"""The timeline as CSV: a row for each event, with its sentence."""
+"""CSV: a line for each event with its sentence, or for each row of a chronology with its citations."""
 
 import csv
 import io
@@ -6,12 +6,17 @@ import re
 
 from whenabouts.results.doc import Doc
 from whenabouts.scales import TYPICAL_FIELDS
+from whenabouts.view.entries import Listing
 from whenabouts.view.wording import bounds_are_stated, one_line
 
 _TYPICAL = {f"typical_{name}": name for name in TYPICAL_FIELDS} | {"typical_time": "typical_time"}
 COLUMNS = (
     "rank", "id", "event", "phrase", "status", "earliest", "latest", "dating", "because", "times",
     "stated_duration", "stated_frequency", *_TYPICAL, "probability", "start", "end", "sentence",
+)  # fmt: skip
+ROW_COLUMNS = (
+    "id", "date", "end", "when", "title", "actor", "basis", "confidence", "factuality", "key", "importance",
+    "notes", "why", "source", "quotation",
 )  # fmt: skip
 
 # Where the list separator is ";", a spreadsheet starts a cell after each one, inside quotes too.
@@ -48,6 +53,23 @@ def render_csv(doc: Doc) -> str:
         writer.writerow(
             {name: _inert(cell) if isinstance(cell, str) else cell for name, cell in cells.items()}
         )
+    return buffer.getvalue()
+
+
+def render_rows(listing: Listing) -> str:
+    """A chronology's rows under a header of `ROW_COLUMNS`. No cell can be run as a formula."""
+    buffer = io.StringIO()
+    writer = csv.writer(buffer)
+    writer.writerow(ROW_COLUMNS)
+    for entry in listing.entries:
+        row = entry.row
+        cells = (
+            row.id, row.date, row.end, entry.marked, entry.title, row.actor, row.basis,
+            f"{row.confidence:.2f}" if row.date else None, row.factuality, "true" if row.key else "false",
+            f"{row.importance:.2f}", "; ".join(entry.remarks), entry.why,
+            " | ".join(map(str, entry.sources)), " | ".join(each.quotation for each in entry.sources),
+        )  # fmt: skip
+        writer.writerow(_inert(cell or "") for cell in cells)
     return buffer.getvalue()
 
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from whenabouts.errors import InputError, MissingExtraError, unknown
 from whenabouts.results.doc import Answer, Choice, Doc, Event, Time
-from whenabouts.scales import STATUSES, TYPICAL_FIELDS, TYPICAL_TIMES, UNITS
+from whenabouts.results.rows import Row
+from whenabouts.scales import BASES, FACTUALITIES, STATUSES, TYPICAL_FIELDS, TYPICAL_TIMES, UNITS
 
 if TYPE_CHECKING:
     import pandas
@@ -33,6 +34,12 @@ _COLUMNS: Mapping[str, Mapping[str, str | tuple[str, ...]]] = {
         "id": "string", **_SPAN,
         **dict.fromkeys(["type", "value", "mod", "freq", "quant", "reference"], "string"),
         "inferred": "bool", "offset": "string", "origin": "string",
+    },
+    "chronology": {
+        "id": "string", "title": "string", "actor": "string", "date": "string", "end": "string",
+        "basis": BASES, "confidence": "float64", "key": "bool", "importance": "float64",
+        "factuality": FACTUALITIES, "offset_from": "string", "offset": "string",
+        "events": "object", "because": "object", "conflicts": "object",
     },
     "relations": {
         "source": "string", "target": "string", "label": "string", "probability": "float64",
@@ -88,8 +95,17 @@ def _answer_rows(answer: Answer) -> Iterator[_Row]:
         yield _fields(answer) | match
 
 
+def _chronology_rows(row: Row) -> Iterator[_Row]:
+    yield _fields(row) | {
+        "offset_from": row.offset and row.offset.origin,
+        "offset": row.offset and row.offset.value,
+        "conflicts": tuple(conflict.date for conflict in row.conflicts),
+    }
+
+
 _FLATTEN: Mapping[str, Callable[[Any], Iterable[_Row]]] = {
     "events": _event_rows,
     "times": _time_rows,
+    "chronology": _chronology_rows,
     "answers": _answer_rows,
 }

@@ -1,55 +1,82 @@
-"""The timeline as a table, for a terminal or a pipe."""
+"""The chronology as a table, for a terminal or a pipe."""
 
 import io
 
 from rich.cells import cell_len
 
+from whenabouts.results.chronology import Chronology
 from whenabouts.results.doc import Doc
+from whenabouts.view.dates import plural
+from whenabouts.view.entries import Entry, Listing
+from whenabouts.view.selection import Selection
 from whenabouts.view.terminal import printable
-from whenabouts.view.wording import Label, Row, rows
+from whenabouts.view.wording import counted
 
-_STATUS_STYLES = {"finished": "blue", "ongoing": "green", "future": "yellow", "other": "magenta"}
-_SHARES = {"When": 0.25, "Lasts": 0.15}
+_SHARES = {"When": 0.3, "Notes": 0.25, "Source": 0.2}
 _UNLIMITED = 1_000_000
 
-#: Pieces of text, each with its style.
-_Cell = list[tuple[str, str]]
+#: Each column's cells: a text and its style.
+_Columns = dict[str, list[tuple[str, str]]]
 
 
-def render_table(doc: Doc, *, width: int | None = None, colour: bool = False) -> str:
-    """The events in timeline order. Without a `width`, each takes one line, however long.
-
-    With `colour`, the event's word is bold; without, it stands between asterisks.
-    """
-    if not doc.events:
-        return "No events found.\n"
-    found = rows(doc)
-    columns = {
-        "#": [[(str(row.event.rank), "dim")] for row in found],
-        "Event": [_phrase(row, colour) for row in found],
-        "When": [_labels(row.when) for row in found],
-        "Status": [[(row.event.status.label, _STATUS_STYLES[row.event.status.label])] for row in found],
-        "Lasts": [_labels(row.duration, row.frequency) for row in found],
+def render_table(
+    doc: Doc | Chronology,
+    *,
+    width: int | None = None,
+    colour: bool = False,
+    all: bool = False,
+    top: int | None = None,
+) -> str:
+    """The key rows, or `all`, or the `top` ones, in time order. Without a `width`, each takes one line."""
+    chronology = Chronology.of(doc) if isinstance(doc, Doc) else doc
+    listing = Listing(chronology, Selection(all, top))
+    entries, hidden = listing.entries, len(chronology) - len(listing.entries)
+    rest = [f"{counted(hidden, 'more event')} with --all."] if hidden else []
+    if not entries:
+        return " ".join(["No key events found." if hidden else "No events found.", *rest]) + "\n"
+    columns: _Columns = {
+        "#": [(str(number), "dim") for number in range(1, len(entries) + 1)],
+        "When": [(entry.marked, _date_style(entry)) for entry in entries],
+        "Event": [(entry.title, "" if entry.row.key else "dim") for entry in entries],
+        "Notes": [("; ".join(entry.remarks), "yellow") for entry in entries],
     }
-    columns = {name: cells for name, cells in columns.items() if any(cells)}
-    legend = _legend(found)
+    if len(chronology.sources) > 1:
+        columns["Source"] = [(_source(entry), "dim") for entry in entries]
+    if isinstance(doc, Doc):
+        lengths = {f"s1:{event.id}": plural(event.duration.label) for event in doc.events if event.duration}
+        columns["Typically lasts"] = [(lengths.get("".join(e.row.events[:1]), ""), "dim") for e in entries]
+    columns = {
+        name: [(printable(text), style) for text, style in cells]
+        for name, cells in columns.items()
+        if any(text for text, _ in cells)
+    }
+    legend = [*listing.legend, *rest]
     lines = _fitted(columns, legend, width, colour) if width or colour else _aligned(columns, legend)
     return "".join(line.rstrip() + "\n" for line in lines)
 
 
-def _aligned(columns: dict[str, list[_Cell]], legend: str) -> list[str]:
+def _date_style(entry: Entry) -> str:
+    return "red" if entry.conflicts else "bold" if entry.row.date and not entry.marks else ""
+
+
+def _source(entry: Entry) -> str:
+    first, *rest = entry.sources or [""]
+    return f"{first} +{len(rest)}" if rest else str(first)
+
+
+def _aligned(columns: _Columns, legend: list[str]) -> list[str]:
     """What `_fitted` gives with no limit and no colour, for which rich takes a tenth of a second."""
     padded = []
     for name, cells in columns.items():
-        texts = [name, *("".join(text for text, _ in cell) for cell in cells)]
+        texts = [name, *(text for text, _ in cells)]
         widest = max(map(cell_len, texts))
         gaps = [(text, " " * (widest - cell_len(text))) for text in texts]
         padded.append([gap + text if name == "#" else text + gap for text, gap in gaps])
     header, *lines = map("  ".join, zip(*padded, strict=True))
-    return [header, "─" * cell_len(header), *lines, *(["", legend] if legend else [])]
+    return [header, "─" * cell_len(header), *lines, *(["", *legend] if legend else [])]
 
 
-def _fitted(columns: dict[str, list[_Cell]], legend: str, width: int | None, colour: bool) -> list[str]:
+def _fitted(columns: _Columns, legend: list[str], width: int | None, colour: bool) -> list[str]:
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -62,13 +89,13 @@ def _fitted(columns: dict[str, list[_Cell]], legend: str, width: int | None, col
         table.add_column(
             name,
             justify="right" if name == "#" else "left",
-            no_wrap=name in ("#", "Status"),
+            no_wrap=name == "#",
             overflow="fold",
-            # One long date must not squeeze every phrase.
+            # One long date or note must not squeeze every title.
             max_width=max(int(width * _SHARES[name]), 10) if width and name in _SHARES else None,
         )
     for cells in zip(*columns.values(), strict=True):
-        table.add_row(*(Text.assemble(*cell) for cell in cells))
+        table.add_row(*(Text.assemble(cell) for cell in cells))
 
     buffer = io.StringIO()
     console = Console(
@@ -82,27 +109,5 @@ def _fitted(columns: dict[str, list[_Cell]], legend: str, width: int | None, col
     )
     console.print(table)
     if legend:
-        console.print(Text(f"\n{legend}", "dim"))
+        console.print(Text("\n".join(["", *legend]), "dim"))
     return buffer.getvalue().splitlines()
-
-
-def _phrase(row: Row, colour: bool) -> _Cell:
-    before, word, after = map(printable, row.phrase)
-    return [(before, ""), (word, "bold") if colour else (f"*{word}*", ""), (after, "")]
-
-
-def _labels(*labels: Label) -> _Cell:
-    pieces = []
-    for label in labels:
-        if label.text:
-            pieces += [(", ", ""), (printable(label.text), "") if label.stated else (f"~{label.text}", "dim")]
-    return pieces[1:]
-
-
-def _legend(found: list[Row]) -> str:
-    kinds = {
-        "an inferred date": any(row.when.text and not row.when.stated for row in found),
-        "a typical duration": any(row.duration.text and not row.duration.stated for row in found),
-    }
-    present = " or ".join(kind for kind, shown in kinds.items() if shown)
-    return present and f"~ marks {present}, not a stated one."

@@ -138,7 +138,7 @@ def _tie(text: str, event: Event, time: Time) -> str:
         return "DURING" if time.value == event.stated_duration else "VAGUE"
     span = None if time.type == "SET" else interval(time.value, time.mod)
     if span is None:
-        return "VAGUE" if preposition(text, time) else "IS_INCLUDED"
+        return "VAGUE" if preposition(text, time.start) else "IS_INCLUDED"
     low, high = start_window(event.when, span.offset)
     if span.start <= low and high <= span.end:
         return "IS_INCLUDED"

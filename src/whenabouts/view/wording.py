@@ -7,12 +7,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from whenabouts.results.doc import Doc, Event, Time, When
+from whenabouts.text.spans import Span
 from whenabouts.view.axis import start_window
-from whenabouts.view.dates import write_bounds
+from whenabouts.view.dates import plural, write_bounds
 
 _BLOCK_ID = re.compile(r"b\d+")
 _PREPOSITION = re.compile(r"\b(?:after|before|by|since|through|till|until)\s+\Z", re.I)
 _CONTEXT = 12
+_QUOTED_AROUND = 200
+_NOT_XML = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _DAY_PARTS = {"MO": "morning", "MI": "midday", "AF": "afternoon", "EV": "evening", "NI": "night"}
 
 
@@ -52,14 +55,30 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def plural(unit: str) -> str:
-    """A typical duration: "hours", "centuries"."""
-    return "centuries" if unit == "century" else f"{unit}s"
+def inert(text: str) -> str:
+    """`text` on one line, with U+FFFD for each character that XML cannot hold."""
+    return _NOT_XML.sub("\ufffd", one_line(text))
 
 
-def preposition(text: str, time: Time) -> str:
-    """The "by " or "after " before a time, which keeps an event from lying within it; else empty."""
-    found = _PREPOSITION.search(text, max(0, time.start - _CONTEXT), time.start)
+def excerpt(text: str, sentence: Span, words: Span) -> str:
+    """A sentence on one line. Of a very long one, only what surrounds `words`, with ellipses."""
+    start, end = sentence
+    if end - start <= 2 * _QUOTED_AROUND:
+        return one_line(text[start:end])
+    first = max(start, min(words[0] - _QUOTED_AROUND, end - 2 * _QUOTED_AROUND))
+    last = min(end, first + 2 * _QUOTED_AROUND)
+    kept = one_line(text[first:last])
+    kept = "… " + kept.split(" ", 1)[-1] if first > start else kept
+    return kept.rsplit(" ", 1)[0] + " …" if last < end else kept
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def preposition(text: str, start: int) -> str:
+    """The "by " or "after " before a time at `start`, which keeps an event from lying within it, if any."""
+    found = _PREPOSITION.search(text, max(0, start - _CONTEXT), start)
     return found[0] if found else ""
 
 
@@ -134,11 +153,13 @@ def _when(doc: Doc, event: Event, shown: When, times: Mapping[str, Time]) -> Lab
         # A time that has no place on the calendar still says more than a bound carried from elsewhere.
         for time in tied:
             if time.type in ("DATE", "TIME") and time.value.startswith("X"):
-                words = one_line(preposition(doc.text, time) + time.text)
+                words = one_line(preposition(doc.text, time.start) + time.text)
                 return Label(f"“{words}”", stated=True, quoted=True)
     bounds = [shown.earliest, shown.latest]
     today = (doc.date or "")[: len("YYYY-MM-DD")]
-    if "date" in event.when.because and (not stated or any(preposition(doc.text, time) for time in tied)):
+    if "date" in event.when.because and (
+        not stated or any(preposition(doc.text, time.start) for time in tied)
+    ):
         # That a finished event began before the text was written, its status already says.
         implied = [
             bound is not None and bound.startswith(today)
@@ -159,7 +180,9 @@ def _when(doc: Doc, event: Event, shown: When, times: Mapping[str, Time]) -> Lab
         words = words.replace(f" {today[:4]}", "")  # A clock time needs the room more than this year does.
     if stated and bounds[0] == bounds[1]:
         # Bounds are written in whole days, which would lose the "evening" of "that evening".
-        parts = (time.value.removeprefix(f"{bounds[0]}T") for time in tied if not preposition(doc.text, time))
+        parts = (
+            time.value.removeprefix(f"{bounds[0]}T") for time in tied if not preposition(doc.text, time.start)
+        )
         words += next((f", {_DAY_PARTS[part]}" for part in parts if part in _DAY_PARTS), "")
     return Label(words, stated and bool(words))
 
