@@ -1,6 +1,7 @@
 """`whenabouts timeline`, with a model that returns a result built by hand."""
 
 import json
+import re
 import sys
 import zipfile
 from dataclasses import replace
@@ -142,3 +143,11 @@ def test_an_office_suffix_gives_an_office_file(run, tmp_path, name, part):
     run("--text", "x", "-o", tmp_path / name)
     with zipfile.ZipFile(tmp_path / name) as file:
         assert part in file.namelist()
+
+
+def test_corrections_are_applied_and_one_that_is_not_is_reported(run, tmp_path):
+    changes = [{"action": "set", "at": {"exact": word}, "date": "2023-12"} for word in ("burst", "sank")]
+    (tmp_path / "c.json").write_text(json.dumps({"format": 1, "corrections": changes}))
+    result = run("--text", "x", "--corrections", tmp_path / "c.json")
+    assert re.search(r"Dec 2023 +a pipe burst +corrected", result.stdout)
+    assert "Correction 2 (set) was not applied" in result.stderr

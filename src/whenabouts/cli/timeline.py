@@ -8,7 +8,7 @@ import typer
 
 from whenabouts import view
 from whenabouts.cli import options
-from whenabouts.cli.output import FORMAT_OPTION, All, File, Output, Top
+from whenabouts.cli.output import FORMAT_OPTION, All, Corrections, File, Output, Top
 from whenabouts.results.chronology import Chronology
 from whenabouts.view.terminal import printable
 
@@ -25,6 +25,7 @@ def timeline(
     output: File = "-",
     all: All = False,
     top: Top = None,
+    corrections: Corrections = None,
     chronology: Annotated[
         bool, typer.Option("--chronology", help="In CSV and JSON, give the chronology with its citations.")
     ] = False,
@@ -43,17 +44,21 @@ def timeline(
     if (file is None) == (text is None):
         raise typer.BadParameter("Give exactly one of FILE (or - for standard input) and --text.")
     # Whatever can be wrong with the request shows before the model is loaded.
-    out = Output.checked(output, format, [file, rules], all=all, top=top, formats=_FORMATS)
+    out = Output.checked(output, format, [file, rules, corrections], all=all, top=top, formats=_FORMATS)
     if out.format == "timeml" and (top or chronology):
         raise typer.BadParameter("TimeML marks every event of the text: it takes no --top or --chronology.")
     from whenabouts.loading import load
+    from whenabouts.timeline.corrections import correct_doc, read_corrections
     from whenabouts.timex import parse_reference
 
     parse_reference(date)
+    given = read_corrections(corrections) if corrections else None
     title = None if file in (None, "-") else printable(Path(str(file)).name)
-    as_rows = (out.format == "json" and chronology) or (out.format == "csv" and (chronology or all or top))
+    as_rows = {"json": chronology, "csv": chronology or all or top or given}.get(out.format)
     if typical is None:
         typical = out.format in ("json", "csv") and not as_rows
     content = text if text is not None else options.read_input(str(file))
     doc = load(model, rules=rules, typical=typical, day_first=day_first, device=device)(content, date=date)
+    if given:
+        doc = correct_doc(doc, given, title)
     out.write(Chronology.of(doc, title) if as_rows else doc, title)
