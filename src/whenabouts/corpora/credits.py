@@ -18,6 +18,12 @@ CREDITS = {
         "ROCStories (Mostafazadeh et al. 2016), under its own terms; labelled by rule from spaCy's parse."
     ),
     "tdg": "Temporal dependency graphs (Yao et al. 2020). No terms stated; the text is Wikinews, CC BY 2.5.",
+    "timebank_times": "TimeBank-Dense's documents with the labels of EventTime (Reimers et al. 2016) and "
+    "TDDMan (Naik et al. 2019), no terms stated, and of NarrativeTime (Rogers et al. 2022), MIT; the text is "
+    "publishers' news.",
+    "maccrobat": "MACCROBAT2020 (Caufield et al. 2019), from a republication that states no terms; the "
+    "text is journals' case reports.",
+    "ecbplus": "ECB+ (Cybulska and Vossen 2014), CC BY 3.0; the text is publishers' news.",
     "raw/newswire": "TempEval-3's silver newswire (Gigaword). No terms stated.",
     "raw/news": "Publishers' news in ramybaly/Article-Bias-Prediction, an Apache-2.0 repository.",
     "raw/wikinews": "Wikinews, CC BY 2.5.",

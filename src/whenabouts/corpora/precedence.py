@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable
 from itertools import permutations
 from typing import Literal
 
-Relation = Literal["before", "after", "includes", "included", "overlap", "simultaneous", "starts before"]
+Relation = Literal["before", "after", "includes", "included", "overlap", "simultaneous"]
 Link = tuple[Hashable, Relation, Hashable]
 
 _START, _END = 0, 1
@@ -17,7 +17,6 @@ _ENDPOINTS: dict[Relation, tuple[list[tuple[int, int]], list[tuple[int, int]]]] 
     "included": ([(_END, _END)], [(_START, _START)]),
     "overlap": ([(_START, _END)], [(_START, _END)]),
     "simultaneous": ([(_START, _START), (_END, _END)], [(_START, _START), (_END, _END)]),
-    "starts before": ([(_START, _START)], []),
 }
 
 

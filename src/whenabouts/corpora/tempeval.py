@@ -19,7 +19,7 @@ _DENSE_CONTAINMENTS = {"b": "none", "a": "none", "s": "none", "i": "contains", "
 
 def read_training(data: Path) -> list[Annotated]:
     """TimeBank and AQUAINT."""
-    dense = _rows(require(data, "tempeval3/TimebankDense.full.txt"), columns=4)
+    dense = rows_by_document(require(data, "tempeval3/TimebankDense.full.txt"), columns=4)
     documents = _read(data, "timebank") + _read(data, "aquaint")
     return [_with_dense(document, dense[document.annotated.document]) for document in documents]
 
@@ -30,11 +30,11 @@ def read_platinum(data: Path) -> list[Annotated]:
 
 
 def platinum_names(data: Path) -> set[str]:
-    return set(_rows(require(data, "matres/platinum.txt"), columns=6))
+    return set(rows_by_document(require(data, "matres/platinum.txt"), columns=6))
 
 
 def _read(data: Path, split: str) -> list[TimeMl]:
-    labels = _rows(require(data, f"matres/{split}.txt"), columns=6)
+    labels = rows_by_document(require(data, f"matres/{split}.txt"), columns=6)
     folder = f"tempeval3/{_FOLDERS[split]}"
     # A folder with some of its documents would give a score that looks like any other.
     for name in labels:
@@ -81,7 +81,7 @@ def _with_dense(document: TimeMl, rows: list[list[str]]) -> Annotated:
     )
 
 
-def _rows(path: Path, columns: int) -> defaultdict[str, list[list[str]]]:
+def rows_by_document(path: Path, columns: int) -> defaultdict[str, list[list[str]]]:
     """The rows of a tab-separated file, grouped by their first column."""
     rows = defaultdict(list)
     for number, line in enumerate(read_lines(path), 1):
