@@ -48,7 +48,7 @@ _PUT_OFF = re.compile(
 _ARRANGES = re.compile(
     r"\b(?:(?:can|could|should) (?:we|you|i)|(?:we|you|i) (?:can|should|must|need|want)|wanna|gonna|see you"
     r"|c u|cya|i'm|i am|we're|we are|are you|how about|what about|remind|book|schedule|free)\b"
-    r"|\b(?:by|(?:is|are) (?:on|at)) \Z",
+    r"|\b(?:by|starting|(?:is|are) (?:on|at)) \Z",
     re.IGNORECASE,
 )
 _AHEAD_OF = re.compile(r"\b(?:ahead of|(?:prepar\w*|ready) for|in advance of|will \w+(?: \w+)?)\s+\Z")

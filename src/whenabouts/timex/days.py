@@ -70,7 +70,12 @@ def _speaker(context: Context, index: int, day: Shift | Named) -> Placed:
     step = day.amount if isinstance(day, Shift) else day.direction
     mention = context.mentions[index]
     source = context.text[mention.start : mention.end].lower()
-    points = "this" in source and cues.word_before(context.text, mention) in ("in", "on", "during", "from")
+    # "This year" is the story's after "in", or where the story goes on afterwards.
+    goes_on = any(
+        abs(later.year - last.moment.year) <= 1 for _, later in islice(_stated_ahead(context, index), 1)
+    )
+    introduced = cues.word_before(context.text, mention) in ("in", "on", "during", "from")
+    points = source.startswith("this") and (introduced or goes_on)
     if (points or (step and step > 0)) and context.tense(index) == PAST:
         return last.placed.to(last.moment, guessed=True)
     return context.writing(index)
@@ -177,8 +182,10 @@ def _in_best_year(
     side = PAST if tense == PAST else UNSURE
     if tense == FUTURE and context.looks_ahead(index):
         side = FUTURE
+    end = context.days[index + 1] if context.ends_range(index + 1) else None
+    lasts = (end.month - named.month) % 12 if isinstance(end, Named) and end.month and named.month else 0
     return choose_year(
-        named, votes, leaning=_leaning(context, index, tense),
+        named, votes, leaning=_leaning(context, index, tense), lasts=lasts,
         next_dates=[moment for _, moment in ahead] if is_story else [],
         from_writing=(from_writing, own) if "year" in from_writing.moment.known else None,
         writing=context.writing(index).moment, side=side,

@@ -104,7 +104,7 @@ class Moment:
         start = self.as_grain(unit)
         day = start.day + _STEPS[unit] * amount
         known = start.known
-        if unit in ("day", "week"):
+        if unit in ("day", "week") and amount:
             # Without a year, February has no known length.
             unsure = "year" not in known and (
                 abs(day - start.day).days > 300 or _spans_february(start.day, day)

@@ -18,7 +18,7 @@ _DIGRESSIONS = {PLAN: 0.2, FLASHBACK: 0.06, QUOTATION: 0.03, ASIDE: 0.004}
 _DISPLACED = 0.75
 #: The least weight of the last heading that has a date.
 _HEADING = 0.2
-#: The standing of a bare year that lies eight years or more before the story, and of a smaller step back.
+#: The standing of a bare year that lies eight years or more before the story, and of one that adds less.
 _FAR_BACK, _BACK = 0.05, 0.4
 _ERAS = ("decade", "century")
 
@@ -132,7 +132,7 @@ def _after_leap(last: Moment, moment: Moment) -> float:
     if moment.grain != "year" or last.grain in ("year", *_ERAS) or "year" not in last.known & moment.known:
         return 1.0
     years = moment.year - last.year
-    return _FAR_BACK if years <= -8 else _BACK if years < 0 or years >= 8 else 1.0
+    return _FAR_BACK if years <= -8 else _BACK if years <= 0 or years >= 8 else 1.0
 
 
 def _holds(stretch: Moment, day: Moment) -> bool:

@@ -48,6 +48,7 @@ def choose_year(
     votes: Iterable[Vote],
     *,
     leaning: int,
+    lasts: int,
     next_dates: Sequence[Moment],
     from_writing: tuple[Placed, float] | None,
     writing: Moment,
@@ -55,7 +56,8 @@ def choose_year(
 ) -> Placed | None:
     """The best occurrence of `named`, or None if nothing gives it a year.
 
-    `leaning` is the direction in which its tense steps from the story. `from_writing` is the occurrence that
+    `leaning` is the direction in which its tense steps from the story. If it starts a range that `lasts` some
+    months, the story may as well stand at the range's end. `from_writing` is the occurrence that
     the date of `writing` gives, with its weight, and `side` says on which side of that date it must lie.
     """
     ballots: dict[int, list[tuple[float, Placed]]] = defaultdict(list)
@@ -67,6 +69,10 @@ def choose_year(
             score = vote.weight * (
                 _step(one, source) if vote.follows else _step(source, one, leaning, vote.mod)
             )
+            if lasts and not vote.follows:
+                score = max(
+                    score, vote.weight * _step(source, one.shifted("month", lasts), leaning, vote.mod)
+                )
             if named.day and named.weekday == one.day.weekday():
                 score *= _BY_WEEKDAY
             if "year" in writing.known and (one.months - writing.months) * side < -1:
