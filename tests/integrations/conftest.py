@@ -26,6 +26,7 @@ class FakePipeline:
         self.go.set()
 
     def __call__(self, text, *, date=None, events=None, id=None, questions=()):
+        text = getattr(text, "text", text)
         self.texts.append(text)
         assert self.go.wait(30)
         if text == "fail":

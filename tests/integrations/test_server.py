@@ -1,5 +1,6 @@
 """The routes and their guards, over real connections to 127.0.0.1."""
 
+import base64
 import http.client
 import json
 import os
@@ -55,6 +56,18 @@ def test_analyse_and_ask_give_what_the_pipeline_gives(serve, fake):
     status, answer, _ = _call(url, "/ask", {"text": TEXT, "question": question})
     assert (status, answer) == (200, result["answers"][0])
     assert [match["text"] for match in answer["matches"]] == ["opened"]
+
+
+def test_an_uploaded_file_is_read_by_its_format(serve):
+    def upload(name, content):
+        return _call(url, "/upload", {"name": name, "content": base64.b64encode(content).decode()})[:2]
+
+    url = serve(max_bytes=100)
+    status, result = upload("page.html", b"<p>It <b>closed</b>.</p>" + b"<br>" * 500)
+    assert (status, result["text"]) == (200, "It closed.")
+    assert upload("a.pdf", b"%PDF-1.7") == (422, {"error": "a.pdf is a PDF that is damaged or cut short."})
+    assert upload("long.txt", b"It closed. " * 10)[0] == upload("big.html", b"<br>" * 1000)[0] == 413
+    assert _call(url, "/upload", {"name": "a", "content": "é"})[1] == {"error": "content: it is not Base64."}
 
 
 def test_every_failure_has_one_shape_and_names_its_cause(serve, fake):

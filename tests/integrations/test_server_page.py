@@ -35,6 +35,13 @@ def _submit(page, key, **fields):
     page.wait_for_selector("body[aria-busy=false]")
 
 
+def test_a_chosen_file_is_read_in_place_of_the_text(page):
+    page.set_input_files("#file", {"name": "a.md", "mimeType": "text/markdown", "buffer": b"It **opened**."})
+    page.click("#writing .primary")
+    page.wait_for_selector("body[aria-busy=false]")
+    assert page.locator(".wa-row .wa-word").all_inner_texts() == ["opened"]
+
+
 def test_a_text_gives_a_timeline_and_questions_give_marked_sentences(page):
     text = "The <img src=x> café opened in 1988. It closed last Friday."
     _submit(page, "Control+Enter", date="2024-02-12", text=text)

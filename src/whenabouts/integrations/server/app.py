@@ -10,8 +10,9 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 from starlette.exceptions import HTTPException
 
+from whenabouts import documents
 from whenabouts.errors import InputError, ModelError, describe
-from whenabouts.integrations.server.bodies import AnalyseRequest, AskRequest, Health, Refusal
+from whenabouts.integrations.server.bodies import AnalyseRequest, AskRequest, Health, Refusal, UploadRequest
 from whenabouts.integrations.server.guards import Gate, WorkQueue, refusal
 from whenabouts.results import schema
 from whenabouts.results.doc import Doc
@@ -104,6 +105,29 @@ def create_app(
     async def view(body: AnalyseRequest, request: Request) -> Response:
         """The same analysis as an HTML element, with its styles and script."""
         return await queue.run(request, lambda: HTMLResponse(render_html(read(body)), headers=_PAGE_HEADERS))
+
+    @app.post(
+        "/upload",
+        response_model=schema.Result,
+        responses={200: {"content": {"text/html": {"schema": {"type": "string"}}}}, **_REFUSALS},
+    )
+    async def upload(body: UploadRequest, request: Request) -> Response:
+        """What /analyse or /view gives, for a file. The text in it may be as long as max_bytes."""
+
+        def job() -> Response:
+            document = documents.read(body.data(), name=body.name)
+            if len(document.text) > max_bytes:
+                raise HTTPException(
+                    413,
+                    f"{body.name} has more than {max_bytes:,} characters of text. "
+                    "Send it in parts, or start the server with a higher --max-bytes.",
+                )
+            doc = nlp(document, date=body.date, questions=body.questions)
+            return (
+                HTMLResponse(render_html(doc), headers=_PAGE_HEADERS) if body.view else _json(doc.to_dict())
+            )
+
+        return await queue.run(request, job)
 
     @app.get("/health")
     async def health() -> Health:

@@ -1,11 +1,13 @@
 """The JSON that the routes take and give, other than results."""
 
+import base64
 import json
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StrictStr, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictStr, model_validator
 
 from whenabouts import limits
+from whenabouts.errors import InputError
 from whenabouts.results.schema import Count
 from whenabouts.text.surrogates import SURROGATE
 
@@ -71,6 +73,29 @@ class AskRequest(_About):
     )
 
     question: Question
+
+
+class UploadRequest(BaseModel):
+    """A file to analyse: text, PDF, Word, mail, HTML, Markdown, a table or a chat."""
+
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+    name: Annotated[StrictStr, Field(min_length=1, max_length=255)]
+    """The file's name, whose suffix tells Markdown and CSV from plain text."""
+    content: Annotated[StrictStr, Field(json_schema_extra={"contentEncoding": "base64"})]
+    """The file's bytes, in Base64."""
+    date: StrictStr | None = None
+    """When it was written, in ISO 8601. It outranks the file's own date."""
+    questions: Annotated[list[Question], Field(max_length=limits.QUESTIONS)] = []
+    """Each gets an entry in the result's answers."""
+    view: StrictBool = False
+    """Whether to give the HTML view in place of JSON."""
+
+    def data(self) -> bytes:
+        try:
+            return base64.b64decode("".join(self.content.split()), validate=True)
+        except ValueError:
+            raise InputError("content: it is not Base64.") from None
 
 
 class Health(BaseModel):

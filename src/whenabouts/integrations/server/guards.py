@@ -18,6 +18,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from whenabouts.cancellation import Cancelled, cancelled_by
 
 _T = TypeVar("_T")
+#: How many times `max_bytes` an upload may be, since a file is mostly fonts, images and markup.
+UPLOAD_FACTOR = 50
 
 
 def refusal(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
@@ -38,7 +40,8 @@ class Gate:
         headers = Headers(scope=scope)
         try:
             self._check_host(headers.get("host", ""))
-            body = await self._read(headers, receive)
+            allowed = self._max_bytes * (UPLOAD_FACTOR if scope["path"].endswith("/upload") else 1)
+            body = await self._read(headers, receive, allowed)
             if body:
                 _check_type(headers.get("content-type", ""))
         except HTTPException as error:
@@ -58,24 +61,25 @@ class Gate:
         if self._hosts is not None and host.lower() not in self._hosts:
             raise HTTPException(400, f"This server does not answer to {host!r}. Allow it with --allow-host.")
 
-    async def _read(self, headers: Headers, receive: Receive) -> bytes | None:
+    async def _read(self, headers: Headers, receive: Receive, allowed: int) -> bytes | None:
         """The body, or None if the client left. A chunked one states no length, so its bytes are counted."""
         stated, body = headers.get("content-length", ""), bytearray()
-        self._check_size(int(stated) if stated.isdecimal() else 0)
+        _check_size(int(stated) if stated.isdecimal() else 0, allowed)
         while (message := await receive())["type"] == "http.request":
             body += message.get("body", b"")
-            self._check_size(len(body))
+            _check_size(len(body), allowed)
             if not message.get("more_body"):
                 return bytes(body)
         return None
 
-    def _check_size(self, size: int) -> None:
-        if size > self._max_bytes:
-            raise HTTPException(
-                413,
-                f"The request is larger than {self._max_bytes:,} bytes. "
-                "Send the text in parts, or start the server with a higher --max-bytes.",
-            )
+
+def _check_size(size: int, allowed: int) -> None:
+    if size > allowed:
+        raise HTTPException(
+            413,
+            f"The request is larger than {allowed:,} bytes. "
+            "Send the text in parts, or start the server with a higher --max-bytes.",
+        )
 
 
 def _check_type(header: str) -> None:
