@@ -1,6 +1,9 @@
 import datetime
 import random
+import textwrap
 from itertools import pairwise
+
+import pytest
 
 from whenabouts.documents.blocks import date_blocks
 from whenabouts.text.parsed import Text
@@ -32,3 +35,80 @@ def test_any_text_has_ordered_blocks_that_hold_its_sentences():
         assert all(a.end <= b.start for a, b in pairwise(found)), original
         for start, end in text.sentences:
             assert any(block.start <= start and end <= block.end for block in found), original
+
+
+def described(text, today=None, day_first=None):
+    return [
+        (block.kind, block.date, block.author, block.dates_events) for block in blocks(text, today, day_first)
+    ]
+
+
+def sentences(original):
+    text = Text(original)
+    return [
+        " ".join(text.tidy.text[slice(*text.tidy.inward(*span))].lower().split()) for span in text.sentences
+    ]
+
+
+def test_a_message_has_its_date_and_author_and_its_header_is_not_read():
+    thread = "From: Sam <s@example.com>\nSent: 10 March 2023 09:12\n\nWe paid.\n\n"
+    thread += "On 1 Feb 2023, Al wrote:\n> It is due."
+    assert described(thread) == [
+        ("header", "2023-03-10T09:12", "Sam", False),
+        ("message", "2023-03-10T09:12", "Sam", False),
+        ("header", "2023-02-01", "Al", False),
+        ("message", "2023-02-01", "Al", False),
+    ]
+    assert sentences(thread) == ["we paid.", "it is due."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "On 3 May 1920 the judge wrote:\n\nIt is so.",
+        "12 July 2019 was a Friday.",
+        "From: 09:00\nTo: 17:00\nDate: unknown",
+        "14:02 It failed.\n14:09 We left.",
+        "Item\tPrice\nA new boiler\t1999\nAn old one\t2005",
+        "May was there. We left.",
+    ],
+)
+def test_no_date_is_made_up(text):
+    assert {block.date for block in blocks(text, "2025-05-20")} == {None}
+
+
+def test_a_chat_whose_dates_are_ambiguous_says_so():
+    chat = "03/04/2021, 20:14 - Ana: it broke\n"
+    (block,), (notice,) = date_blocks(Text(chat), (), None, None)
+    assert (block.date, notice.kind, notice.about) == ("2021-03-04T20:14", "ambiguous_date", ("b1",))
+    assert blocks(chat, day_first=True)[0].date == "2021-04-03T20:14"
+    assert blocks(chat + "01/05/2021, 08:00 - Ben: and again")[0].date == "2021-04-03T20:14"
+
+
+def test_a_status_page_runs_backwards_over_midnight():
+    page = "3 May 2021\n00:40 Resolved.\n00:10 Mended.\n23:50 Found.\n23:30 Failed."
+    assert [block.date for block in blocks(page)[2:4]] == ["2021-05-03T00:10", "2021-05-02T23:50"]
+
+
+def test_a_dated_bullet_dates_only_what_is_indented_under_it():
+    assert [block.date for block in blocks("- 3 May 2021\n  - We met.\n- We left.")] == ["2021-05-03"] * 2 + [
+        None
+    ]
+
+
+def test_a_printed_text_has_pages():
+    assert [block.page for block in blocks("It rained.\n\f\nWe left.")] == [1, 2]
+
+
+PROSE = (
+    "The Harbour Board met in Leeds on Monday 4 March 2019, and Mr. Okafor told the Minister that the plan "
+    "had failed. Nobody from the Home Office was there. It met again at 14:30 on 12 July 2019. We left."
+)
+
+
+@pytest.mark.parametrize("width", range(20, 41))
+def test_narrow_quoted_and_lower_case_text_gives_the_same_sentences(width):
+    narrow = textwrap.fill(PROSE, width)
+    for form in (narrow, textwrap.indent(narrow, "> > "), narrow.lower(), PROSE.lower()):
+        assert sentences(form) == sentences(PROSE), form
+        assert len(blocks(form)) == 1, form

@@ -1,5 +1,6 @@
 """From runs of words on pages to blocks in reading order: columns, tables, paragraphs, running headers."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -15,10 +16,11 @@ from whenabouts.text.structure.pages import EDGE_LINES, Hyphens, is_page_number,
 from whenabouts.text.structure.stamps import read_stamp
 
 _MARKER = re.compile(rf"(?:{BULLET})\s?|\d{{1,3}}(?:\.\d{{1,2}})*\.?\s")
+_LABEL = re.compile(r">|(?:From|To|Cc|Sent|Date|Subject):")
 _SPLIT = re.compile(r"([^\W\d_]+)[-‐\u00ad]\Z")
 _TAIL = re.compile(r"[a-z]+")
 #: Shares of a page's height: where furniture may stand, and where nothing else does.
-_EDGE, _MARGIN = 0.15, 0.05
+_EDGE, _MARGIN = 0.15, 0.065
 _MOST_COLUMNS, _GUTTERS_TRIED = 4, 8
 
 
@@ -52,9 +54,8 @@ class _Block:
     #: The lines of each cell. A paragraph has one cell.
     cells: list[list[Run]]
     page: int
-    #: The right margin of its column, and whether it is the first block there.
+    #: The right margin of its column.
     margin: float
-    opens_column: bool = False
 
 
 def parts_of(pages: Sequence[Page]) -> Iterator[Part]:
@@ -69,10 +70,16 @@ def parts_of(pages: Sequence[Page]) -> Iterator[Part]:
     hyphens = Hyphens("\n".join(run.text for runs in bodies for run in runs))
     last: Part | None = None
     for number, runs in enumerate(bodies, 1):
+        foot = math.inf
         for column in _columns(runs, _MOST_COLUMNS):
-            for block in _blocks(column, number, pitch):
+            is_turn, foot = min(run.top for run in column) < foot, max(run.top for run in column)
+            for place, block in enumerate(_blocks(column, number, pitch)):
                 part = _part(block, larger, hyphens)
-                if last and last.kind == part.kind == "paragraph" and _goes_on(last.text, part.text, block):
+                if (
+                    last
+                    and last.kind == part.kind == "paragraph"
+                    and _goes_on(last.text, part.text, is_turn and not place)
+                ):
                     last = last._replace(text=_joined(last.text, part.text, " ", hyphens))
                 else:
                     yield from [last] if last else []
@@ -87,8 +94,8 @@ def _is_wrap(line: Run, following: Run) -> bool:
     return is_below and following.text[0].islower() and not has_stop(line.text)
 
 
-def _goes_on(text: str, following: str, block: _Block) -> bool:
-    if block.opens_column:
+def _goes_on(text: str, following: str, opens_column: bool) -> bool:
+    if opens_column:
         return runs_on(text.rpartition("\n")[2], following.partition("\n")[0])
     return following[0].islower() and not following.islower() and not has_stop(text) and text[-1] != ","
 
@@ -146,63 +153,60 @@ def _columns(runs: list[Run], most: int) -> Iterator[list[Run]]:
     if gutter is None:
         yield from [runs] if runs else []
         return
-    drawn = {run: place for place, run in enumerate(runs)}
-    bands: list[tuple[bool, list[Run]]] = []
-    for line in _lines(runs):
-        crosses = any(run.left < gutter < run.right for run in line)
-        if not bands or bands[-1][0] != crosses:
-            bands.append((crosses, []))
-        bands[-1][1].extend(line)
-    for crosses, band in bands:
-        band.sort(key=drawn.__getitem__)
-        if crosses or _is_table(band, gutter):
+    for crosses, band in _bands(runs, gutter):
+        if crosses or not _are_columns(band, gutter):
             yield band
         else:
             yield from _columns([run for run in band if run.left < gutter], most - 1)
             yield from _columns([run for run in band if run.left >= gutter], most - 1)
 
 
+def _bands(runs: Sequence[Run], gutter: float) -> list[tuple[bool, list[Run]]]:
+    """The page from top to bottom, cut into what crosses the gutter and what does not, each as drawn."""
+    bands: list[tuple[bool, list[Run]]] = []
+    for line in _lines(runs):
+        crosses = any(run.left < gutter < run.right for run in line)
+        if not bands or bands[-1][0] != crosses:
+            bands.append((crosses, []))
+        bands[-1][1].extend(line)
+    drawn = {run: place for place, run in enumerate(runs)}
+    return [(crosses, sorted(band, key=drawn.__getitem__)) for crosses, band in bands]
+
+
 def _gutter(runs: Sequence[Run]) -> float | None:
-    """A place with lines of prose side by side on its left and its right."""
-    lines = _lines(runs)
-    edges = Counter(int(b.left) for line in lines for a, b in pairwise(line) if _is_prose(b))
-    for edge, _ in edges.most_common(_GUTTERS_TRIED):
-        gutter = edge - 2.0
-        beside = [
-            run
-            for line in lines
-            if line[0].right <= gutter <= line[-1].left
-            and not any(run.left < gutter < run.right for run in line)
-            for run in line
-        ]
-        if beside and not _is_table(beside, gutter):
+    """A place with columns of prose on its left and its right."""
+    first_end = min((run.right for run in runs), default=0)
+    edges = Counter(int(run.left) - 2.0 for run in runs if run.left > first_end)
+    tried = [edge for edge, _ in edges.most_common(_GUTTERS_TRIED)]
+    for gutter in sorted(tried, key=lambda edge: sum(run.left < edge < run.right for run in runs)):
+        if any(not crosses and _are_columns(band, gutter) for crosses, band in _bands(runs, gutter)):
             return gutter
     return None
 
 
-def _is_prose(run: Run) -> bool:
-    return run.text.count(" ") >= 2 and not _is_stamp(run)
+def _are_columns(runs: Sequence[Run], gutter: float) -> bool:
+    """Whether the two sides are read one after the other, as opposed to row by row."""
+    runs = [run for run in runs if not _MARKER.fullmatch(f"{run.text} ")]
+    left, right = ([run for run in runs if (run.left < gutter) == side] for side in (True, False))
+    if len(left) < 2 or not right or min(run.top for run in right) > max(run.top for run in left):
+        return False
+    if any(max(len(run.text) for run in side) < 16 or all(map(_is_stamp, side)) for side in (left, right)):
+        return False
+    turns = sum((a.left < gutter) != (b.left < gutter) for a, b in pairwise(runs))
+    if turns == 1:
+        return True
+    # Some programs draw both columns a line at a time. Unlike cells, their lines end in mid-sentence.
+    return turns >= 2 * min(len(left), len(right)) - 2 and all(
+        median(len(run.text) for run in side) >= 20
+        and sum(map(_is_stamp, side)) * 4 <= len(side)
+        and sum(b.text[0].islower() for b in side[1:]) * 3 >= len(side)
+        for side in (left, right)
+    )
 
 
 def _is_stamp(run: Run) -> bool:
     stamp = read_stamp(run.text)
     return bool(stamp and stamp.end >= len(run.text) - 1)
-
-
-def _is_table(runs: Sequence[Run], gutter: float) -> bool:
-    """Cells are short, or are dates that stand beside other cells."""
-    shared = [
-        run
-        for line in _lines(runs)
-        if line[0].left < gutter <= line[-1].left
-        for run in line
-        if not _MARKER.fullmatch(f"{run.text} ")
-    ]
-    sides = [[run for run in shared if (run.left < gutter) == is_left] for is_left in (True, False)]
-    return any(
-        side and (median(len(run.text) for run in side) < 18 or sum(map(_is_stamp, side)) * 4 > len(side))
-        for side in sides
-    )
 
 
 def _blocks(runs: Sequence[Run], page: int, pitch: float) -> list[_Block]:
@@ -211,14 +215,9 @@ def _blocks(runs: Sequence[Run], page: int, pitch: float) -> list[_Block]:
     margin = max(run.right for run in runs)
     for run in runs:
         cells = blocks[-1].cells if blocks else []
-        if (
-            cells
-            and _MARKER.fullmatch(f"{cells[0][0].text} ")
-            and len(cells[0]) == len(cells) == 1
-            and cells[0][0].is_level_with(run)
-            and not cells[0][0].text.isdigit()
-        ):
-            cells[0][0] = run._replace(text=f"{cells[0][0].text} {run.text}", left=cells[0][0].left)
+        if len(cells) == 1 and _is_marker_of(cells[0][-1], run):
+            marker = cells[0][-1]
+            cells[0][-1] = run._replace(text=f"{marker.text} {run.text}", left=marker.left)
         elif cells and _is_next_cell(cells, run):
             cells.append([run])
         elif cell := _cell_above(cells, run, pitch):
@@ -226,8 +225,14 @@ def _blocks(runs: Sequence[Run], page: int, pitch: float) -> list[_Block]:
         else:
             blocks.append(_Block([[run]], page, margin))
     blocks.sort(key=lambda block: min(cell[0].top for cell in block.cells))
-    blocks[0].opens_column = True
     return _with_rows_apart(blocks)
+
+
+def _is_marker_of(marker: Run, run: Run) -> bool:
+    """Whether `marker` is the bullet or the number of the item that `run` begins."""
+    return (
+        bool(_MARKER.fullmatch(f"{marker.text} ")) and marker.is_level_with(run) and not marker.text.isdigit()
+    )
 
 
 def _is_next_cell(cells: list[list[Run]], run: Run) -> bool:
@@ -252,22 +257,36 @@ def _cell_above(cells: list[list[Run]], run: Run, pitch: float) -> list[Run] | N
 
 
 def _with_rows_apart(blocks: list[_Block]) -> list[_Block]:
-    """Lines above the first cell of a row, which its other cells are not beside, are a paragraph."""
+    """Lines above a row that are too wide for its first cell or end a sentence, are a paragraph."""
     found = []
     for block in blocks:
         first = block.cells[0]
-        top = min((cell[0] for cell in block.cells[1:]), key=lambda run: run.top, default=None)
-        at = next((at for at, line in enumerate(first) if top and at and line.is_level_with(top)), 0)
-        if (
-            at
-            and top
-            and (at < len(first) - 1 - at or at > len(first) - 1 - at)
-            and len(block.cells[1]) + at >= len(first)
-        ):
-            found.append(_Block([first[:at]], block.page, block.margin, block.opens_column))
-            block.cells[0], block.opens_column = first[at:], False
+        if len(block.cells) > 1:
+            beside = block.cells[1]
+            top = min(cell[0].top for cell in block.cells[1:])
+            above = [line for line in first if line.bottom < top + 0.3 * line.height]
+            off_centre = abs(first[0].top + first[-1].bottom - beside[0].top - beside[-1].bottom) / 2
+            is_apart = above and (
+                any(line.right > beside[0].left for line in above)
+                or (has_stop(above[-1].text) and off_centre > 0.3 * first[0].height)
+            )
+            if is_apart and len(above) < len(first):
+                found.append(_Block([above], block.page, block.margin))
+                block.cells[0] = first[len(above) :]
         found.append(block)
     return found
+
+
+def _is_meant(opening: str, line: Run, following: Run, margin: float) -> bool:
+    """Whether a line break may have been meant. Such a one is kept, for the text's layout to judge."""
+    room = (following.right - following.left) * (len(following.text.split()[0]) + 1) / len(following.text)
+    if line.right + 1.3 * room < margin or _LABEL.match(following.text):
+        return True
+    return _is_item(following.text) and (has_stop(line.text) or _is_item(opening))
+
+
+def _is_item(line: str) -> bool:
+    return bool(re.match(BULLET, line) or leading_stamp(line, 0, len(line)))
 
 
 def _part(block: _Block, larger: Sequence[int], hyphens: Hyphens) -> Part:
@@ -275,16 +294,8 @@ def _part(block: _Block, larger: Sequence[int], hyphens: Hyphens) -> Part:
     for cell in block.cells:
         text = cell[0].text
         for line, following in pairwise(cell):
-            word = following.text.split()[0]
-            room = (following.right - following.left) * (len(word) + 1) / len(following.text)
-            # A line that stops short, or before a stamp or a bullet, is left for the text's layout to judge.
-            is_kept = (
-                line.right + 1.3 * room < block.margin
-                or _MARKER.match(following.text)
-                or following.text[0] == ">"
-                or leading_stamp(following.text, 0, len(following.text))
-            )
-            text = _joined(text, following.text, "\n" if is_kept else " ", hyphens)
+            gap = "\n" if _is_meant(cell[0].text, line, following, block.margin) else " "
+            text = _joined(text, following.text, gap, hyphens)
         texts.append(text)
     if len(texts) > 1:
         return table_row(texts, block.page)

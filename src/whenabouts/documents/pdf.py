@@ -3,8 +3,10 @@
 import re
 import threading
 import zlib
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
+from itertools import pairwise
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -14,6 +16,7 @@ from whenabouts.documents.document import Document, assemble, superscript
 from whenabouts.documents.page_layout import Page, Run, parts_of
 from whenabouts.errors import InputError
 from whenabouts.results.doc import Notice
+from whenabouts.text.structure.stamps import read_stamp
 
 # PDFium is not thread-safe, even for separate documents.
 _LOCK = threading.Lock()
@@ -38,6 +41,7 @@ _SPELLING = str.maketrans(
     }
 )
 _NUMBERED = re.compile(r"[\d\]*†‡][.,;:)]?\Z|\d")
+_RAISED = re.compile(r"[\d\W]+|st|nd|rd|th")
 _OCR = "Run OCR on it first, with ocrmypdf for example."
 
 
@@ -135,7 +139,9 @@ def _page(text: pdfium.PdfTextPage, size: tuple[float, float], rotation: int) ->
         """Each word, and whether a space was drawn before it, as opposed to a gap left."""
         for match in _WORD.finditer(characters):
             start, end = match.span()
-            word, (left, _, top, bottom), last = match[0], box(start), box(end - 1)
+            word, first, last = match[0], box(start), box(end - 1)
+            # The box of a ligature is only as high as its ink.
+            left, top, bottom = first[0], *max(first[2:], last[2:], key=lambda edges: edges[1] - edges[0])
             if end - start > 1 and _NUMBERED.search(word):
                 word = _without_marks(word, [box(at)[2:] for at in range(start, end)])
             is_spaced = (
@@ -144,32 +150,58 @@ def _page(text: pdfium.PdfTextPage, size: tuple[float, float], rotation: int) ->
                 and not raw.FPDFText_IsGenerated(text.raw, start - 1)
             )
             word = word.translate(_SPELLING).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-            yield Run(word, left, max(left, last[1]), top, bottom), is_spaced
+            if word:
+                yield Run(word, left, max(left, last[1]), top, bottom), is_spaced
 
-    found = [each for each in words() if each[0].text]
-    # Where spaces are drawn, any other gap parts two cells or two columns.
-    draws_spaces = sum(is_spaced for _, is_spaced in found) * 2 > len(found)
-    runs: list[Run] = []
-    is_after_mark = False
-    for word, is_spaced in found:
-        run = runs[-1] if runs else None
-        gap = (word.left - run.right) / max(run.height, 1) if run else 0
-        if (
-            run
-            and run.is_level_with(word)
-            and -0.5 < gap < (3 if is_spaced else 0.9 if not draws_spaces or is_after_mark else 0.15)
-        ):
-            is_after_mark = word.height < 0.85 * run.height and word.bottom < run.bottom - 0.2 * run.height
-            said = (
-                superscript(word.text, run.text)
-                if is_after_mark
-                else " " * (is_spaced or gap > 0.1) + word.text
-            )
-            runs[-1] = run._replace(text=run.text + said, right=word.right)
+    lines: list[list[tuple[Run, bool]]] = []
+    for word, is_spaced in words():
+        last = lines[-1][-1][0] if lines else None
+        if not (last and last.is_level_with(word) and word.left > last.left - 0.5 * last.height):
+            lines.append([])
+        elif word.bottom < last.bottom - 0.2 * last.height and _RAISED.fullmatch(word.text):
+            mark = superscript(word.text, last.text)
+            lines[-1][-1] = last._replace(text=last.text + mark, right=word.right), lines[-1][-1][1]
+            continue
+        lines[-1].append((word, is_spaced))
+    ends = Counter(round(line[-1][0].right) for line in lines if len(line) > 2)
+    wide = [_wide_gaps([word for word, _ in line], ends) for line in lines]
+    stops = {round(line[at][0].left) for line, own in zip(lines, wide, strict=True) for at in own}
+    return Page(
+        [run for line, own in zip(lines, wide, strict=True) for run in _runs(line, own, stops)], height
+    )
+
+
+def _wide_gaps(words: Sequence[Run], ends: Counter[int]) -> set[int]:
+    """The places of the words that begin another cell or column. `ends` counts where the page's lines end.
+
+    The gaps of a justified line may be as wide, but are all alike, and the line reaches the margin.
+    """
+    gaps = [(b.left - a.right) / max(a.height, 1) for a, b in pairwise(words)]
+    if len(gaps) == 1 and ends[round(words[1].right)] > 1 and not read_stamp(words[1].text):
+        return set()
+    return {
+        at + 1
+        for at, gap in enumerate(gaps)
+        if gap > 0.7
+        and all(abs(gap - other) > 0.05 * gap for other in gaps[:at][-1:] + gaps[at + 1 : at + 2])
+    }
+
+
+def _runs(line: Sequence[tuple[Run, bool]], wide: set[int], stops: set[int]) -> Iterator[Run]:
+    """A line's words, parted into cells. `stops` are where the cells of the page's other lines begin."""
+    draws_spaces = any(is_spaced for _, is_spaced in line)
+    run = line[0][0]
+    for at, (word, is_spaced) in enumerate(line[1:], 1):
+        gap = (word.left - run.right) / max(word.height, 1)
+        # A cell that is full leaves only a narrow gap before the next.
+        is_in_row = bool(wide) and (at > min(wide) or (draws_spaces and not is_spaced))
+        if at in wide or (is_in_row and round(word.left) in stops):
+            yield run
+            run = word
         else:
-            runs.append(word)
-            is_after_mark = False
-    return Page(runs, height)
+            space = "" if word.text[0] in ",.;" and gap < 0.15 else " "
+            run = run._replace(text=run.text + space + word.text, right=word.right)
+    yield run
 
 
 def _without_marks(word: str, heights: list[tuple[float, float]]) -> str:

@@ -1,13 +1,17 @@
 """A text, parsed once. The pipeline makes one `Text` for a call, and hands it to every step."""
 
+import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 
 from whenabouts.text.sentences import sentences_of
 from whenabouts.text.spans import Span
 from whenabouts.text.structure import Segment
+from whenabouts.text.structure.draft import HIDDEN
 from whenabouts.text.tidy import Tidy
 from whenabouts.text.words import find_words
+
+_MARKER = re.compile(r"^([ \t\u2060]{0,20}+)((?:#{1,6}|[-*+•◦▪]) {1,4})(?=\S)", re.MULTILINE)
 
 
 class Text:
@@ -29,10 +33,13 @@ class Text:
         """The form that rules read, and the map between its offsets and the original's."""
         return Tidy(self.original)
 
-    @property
+    @cached_property
     def masked(self) -> str:
-        """What the encoder reads: `original`, at the same offsets, with headers and the like invisible."""
-        return self.tidy.structure.masked
+        """What the encoder reads: `original`, at the same offsets, with headers and the like invisible.
+
+        So are bullets and a heading's "#", which one format of a text has and another lacks.
+        """
+        return _MARKER.sub(lambda match: match[1] + HIDDEN * len(match[2]), self.tidy.structure.masked)
 
     @property
     def blocks(self) -> tuple[Segment, ...]:
