@@ -100,6 +100,11 @@ def test_a_table_in_a_pdf_keeps_its_rows():
     ]
 
 
+def test_a_cell_that_starts_above_its_neighbour_is_no_footnote_mark():
+    cells = [(50, 205, "The agent came."), (200, 200, "21 December"), (200, 212, "2018")]
+    assert read(pdf(cells)).text == "The agent came.\t21 December 2018"
+
+
 def test_a_raised_mark_in_a_pdf_joins_no_number():
     page = b"BT /F 10 Tf 50 600 Td (It opened on May 1) Tj /F 6 Tf 4 Ts (5) Tj /F 10 Tf 0 Ts (, 1963.) Tj ET"
     assert read(pdf(page)).text == "It opened on May 1, 1963."

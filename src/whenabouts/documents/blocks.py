@@ -162,7 +162,9 @@ class _Reader:
             self._sections, self._day = [_Scope(None if self._today else date)], None
             return "header", _Scope(date)
         if segment.opens is not None:
-            scope = _Scope(self._date(at), author=segment.author)
+            sent = self._date(at)
+            # To the minute, as mail programs show it, so that a message and its quotation agree.
+            scope = _Scope(sent and sent[: len("YYYY-MM-DDTHH:MM")], author=segment.author)
             self._messages = {depth: each for depth, each in self._messages.items() if depth < segment.opens}
             self._messages[segment.opens], self._sections, self._chat, self._day = scope, [], None, None
             return "header", scope

@@ -158,7 +158,7 @@ def _page(text: pdfium.PdfTextPage, size: tuple[float, float], rotation: int) ->
         last = lines[-1][-1][0] if lines else None
         if not (last and last.is_level_with(word) and word.left > last.left - 0.5 * last.height):
             lines.append([])
-        elif word.bottom < last.bottom - 0.2 * last.height and _RAISED.fullmatch(word.text):
+        elif _is_raised(word, last):
             mark = superscript(word.text, last.text)
             lines[-1][-1] = last._replace(text=last.text + mark, right=word.right), lines[-1][-1][1]
             continue
@@ -169,6 +169,13 @@ def _page(text: pdfium.PdfTextPage, size: tuple[float, float], rotation: int) ->
     return Page(
         [run for line, own in zip(lines, wide, strict=True) for run in _runs(line, own, stops)], height
     )
+
+
+def _is_raised(word: Run, last: Run) -> bool:
+    """Whether `word` is a superscript to the last, as opposed to the higher first line of the next cell."""
+    is_small_and_close = word.height < 0.85 * last.height and word.left - last.right < 0.4 * last.height
+    is_higher = word.bottom < last.bottom - 0.2 * last.height
+    return is_small_and_close and is_higher and bool(_RAISED.fullmatch(word.text))
 
 
 def _wide_gaps(words: Sequence[Run], ends: Counter[int]) -> set[int]:

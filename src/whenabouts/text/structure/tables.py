@@ -138,7 +138,7 @@ def _add_rows(
                     depth=line.depth,
                 )
             )
-            _part_cells(draft, line, row, columns, mark)
+            _part_cells(draft, line, row, columns if stamp else (), mark)
 
 
 def _is_header(
