@@ -146,6 +146,13 @@ def test_a_case_report_without_its_text_is_named(tmp_path):
         maccrobat.read(tmp_path, maccrobat.split_of("1"))
 
 
+def test_half_a_download_of_the_case_reports_is_refused(tmp_path):
+    write(tmp_path, "maccrobat/15939911.ann", brat())
+    write(tmp_path, "maccrobat/15939911.txt", CASE)
+    with pytest.raises(DataError, match="data download maccrobat"):
+        maccrobat.read(tmp_path, "test")
+
+
 def test_ecbplus_has_rows_on_the_listed_sentences_only(tmp_path):
     sentences = ["http : / / x", "Mill burns", "Smoke rose .", "The fire was put out .", "It smouldered ."]
     tokens = [(number, word) for number, sentence in enumerate(sentences) for word in sentence.split()]

@@ -19,6 +19,8 @@ BENCHMARKS = (
     "wikiwars",
     "anchors",
     "containment",
+    "tdg",
+    "maccrobat",
     "typical",
     "cloze",
     "udst",

@@ -22,9 +22,7 @@ File = Annotated[
 ]
 All = Annotated[bool, typer.Option("--all", help="List every event, not only the key ones.")]
 Top = Annotated[int | None, typer.Option(min=1, metavar="N", help="List the N most important events.")]
-Corrections = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Your corrections, to apply.")
-]
+Corrections = Annotated[Path | None, typer.Option(metavar="FILE", help="Your corrections, to apply.")]
 FORMAT_OPTION = typer.Option("--format", "-f", help="Default: what the suffix of OUT names, or table.")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
+from whenabouts.corpora.catalogue import data_sets
 from whenabouts.corpora.chronologies import GoldRow, Labelled
 from whenabouts.corpora.clusters import clusters
 from whenabouts.corpora.location import require
@@ -31,6 +32,11 @@ def split_of(name: str) -> str:
 def read(data: Path, split: str) -> list[Labelled]:
     """The brat files lie in `maccrobat/`, or in `maccrobat.zip` there."""
     folder = require(data, "maccrobat")
+    # A download that stopped halfway would give a score that looks like any other.
+    downloaded = data_sets()["maccrobat"].paths
+    if any((data / path).exists() for path in downloaded):
+        for path in downloaded:
+            require(data, path)
     try:
         return list(_documents(folder, split))
     except (ValueError, LookupError, FileNotFoundError, zipfile.BadZipFile) as error:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from whenabouts.corpora.location import data_folder
 from whenabouts.errors import InputError, unknown
-from whenabouts.evaluation import commonsense, narrative, torque, transfer, wikiwars
+from whenabouts.evaluation import commonsense, narrative, public_chronologies, torque, transfer, wikiwars
 from whenabouts.evaluation.report import Score
 from whenabouts.loading import load
 from whenabouts.outputs import check_output, check_suffix
@@ -20,6 +20,8 @@ BENCHMARKS: Mapping[str, Callable[[Pipeline, Path, bool], list[Score]]] = {
     "wikiwars": wikiwars.wikiwars,
     "anchors": narrative.time_links,
     "containment": narrative.containment,
+    "tdg": public_chronologies.tdg_scores,
+    "maccrobat": public_chronologies.maccrobat_scores,
     "typical": commonsense.typical,
     "cloze": commonsense.cloze,
     "udst": commonsense.udst,
