@@ -60,7 +60,9 @@ _HEDGES = {
     "rate": _ending(rf"(?!so |too |like ){_HEDGE}|once|every|(?<=on )the"),
     "whole": _ending("almost|nearly"),
 }
-_EDGE = _ending(r"(?:early|late|earlier|later|mid)(?: in| on)?|the (?:start|beginning|middle|end|rest) of")
+_EDGE = _ending(
+    r"(?:early|late|earlier|later|mid)(?: in| on)?|the (?:start|beginning|middle|end|rest|remainder) of"
+)
 _PREPOSITION = _ending(
     r"(?:(?:early|late|earlier|later|from|starting|beginning|even) )?(?:as (?:early|late|recently|soon) as"
     r"|as of|prior to|ahead of|up (?:to|until)|back in"
@@ -133,7 +135,10 @@ def _stands_apart(sentence: str, phrase: TimePhrase) -> bool:
         bracketed = sentence[phrase.start - 1 : phrase.start] + sentence[phrase.end : phrase.end + 1] == "()"
         return bool(phrase.preposition) or bracketed or len(phrase.words) > 2
     is_bare_name = _BARE_NAME.fullmatch(source)
-    return not (is_bare_name and phrase.preposition in ("", "to", "for", "of"))
+    is_object = phrase.preposition in ("", "to", "of") or (
+        phrase.preposition == "for" and len(phrase.words) == 1
+    )
+    return not (is_bare_name and is_object)
 
 
 def _expressions(sentence: str) -> Iterator[tuple[int, int, str]]:
