@@ -6,6 +6,7 @@ Both read the shortest test documents of the project's labels. The language mode
 is shown one example, and decodes greedily. It gives no offsets, so each of its lines is matched leniently:
 to the sentence that shares most words with it, where every shared word counts as a mention. Its dates may be
 in any form that the grammar reads. Times leave out loading, and a few short documents give no firm figure.
+In float32 it needs about 8 GB. bfloat16 halves that, but is far slower on a CPU that lacks it.
 """
 
 import argparse
@@ -125,7 +126,7 @@ def main() -> None:
     parser.add_argument("--documents", type=int, default=3, help="how many of the shortest test documents")
     parser.add_argument("--model", default="base", help="the whenabouts model")
     parser.add_argument("--peer", default=PEER, help="the language model, by its name on the hub")
-    parser.add_argument("--dtype", choices=("bfloat16", "float32"), default="bfloat16", help="the peer's")
+    parser.add_argument("--dtype", choices=("float32", "bfloat16"), default="float32", help="the peer's")
     parser.add_argument("--max-new-tokens", type=int, default=512)
     options = parser.parse_args()
     if options.documents < 1:

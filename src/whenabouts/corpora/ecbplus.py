@@ -13,6 +13,7 @@ from whenabouts.corpora.detokenize import detokenize
 from whenabouts.corpora.location import require
 from whenabouts.documents.decoding import read_lines
 from whenabouts.errors import DataError
+from whenabouts.text.spans import Span
 
 _DEV = {2, 5, 12, 18, 21, 23, 34, 35}
 _FIRST_TEST = 36
@@ -44,13 +45,14 @@ def read(data: Path, split: str) -> list[Labelled]:
 def _document(name: str, root: ElementTree.Element, listed: set[int], split: str) -> Labelled:
     # The newer half of the documents open with their address.
     first = min(*listed, int(name.endswith("ecbplus")))
-    sentences = defaultdict(dict[str, str])
+    sentences: defaultdict[int, dict[str, str]] = defaultdict(dict)
     for token in root.iter("token"):
         if first <= (number := int(token.attrib["sentence"])) <= max(listed) and (
             word := (token.text or "").strip()
         ):
             sentences[number][token.attrib["t_id"]] = _SPELLINGS.get(word, word)
-    text, places = "", {}
+    text = ""
+    places: dict[str, Span] = {}
     for number, words in sentences.items():
         sentence, found = detokenize(list(words.values()))
         if number in listed:

@@ -86,7 +86,8 @@ def _document(lines: Sequence[str], split: str) -> Labelled:
 
 def _text(sentences: Sequence[Sequence[str]], breaks: set[int]) -> tuple[str, dict[tuple[int, int], Span]]:
     """The article, and the span of each token by its sentence and its place there."""
-    text, places = "", {}
+    text = ""
+    places: dict[tuple[int, int], Span] = {}
     for first, last in pairwise(
         sorted({1, len(sentences), *(at for at in breaks if 0 < at < len(sentences))})
     ):
