@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from whenabouts import limits, timex
 from whenabouts.documents import Document
@@ -16,6 +16,7 @@ from whenabouts.errors import InputError, unknown
 from whenabouts.events.narrative import read_narrative
 from whenabouts.logic import Explanation, load_rules
 from whenabouts.questions.answering import Answerer, checked_questions
+from whenabouts.results.chronology import Chronology
 from whenabouts.results.doc import Answer, Block, Doc, Notice
 from whenabouts.text.language import seems_foreign
 from whenabouts.text.parsed import Text
@@ -25,6 +26,10 @@ from whenabouts.timeline import arrange
 from whenabouts.timeline.chronology.model import ChronologyModel, open_chronology
 from whenabouts.timeline.chronology.vectors import Vectors
 from whenabouts.typical import commonsense
+
+if TYPE_CHECKING:
+    from whenabouts.batch.inputs import Input
+    from whenabouts.timeline.corrections.file import Given
 
 _RECORD_KEYS = ("text", "id", "date", "events", "questions")
 _NOT_ENGLISH = Notice(
@@ -147,6 +152,30 @@ class Pipeline:
             warnings=(_NOT_ENGLISH, *warnings) if seems_foreign(text.original) else warnings,
         )
         return doc, answerer, vectors
+
+    def chronology(
+        self,
+        inputs: "Iterable[Input] | Input",
+        *,
+        date: str | datetime.date | None = None,
+        corrections: "Given | None" = None,
+        cache: bool = True,
+        progress: bool = False,
+    ) -> Chronology:
+        """One chronology of many documents: files, folders, texts, records as for `pipe`, or results.
+
+        `date` serves documents that have none. `corrections` is a file, or its parsed JSON. With `cache`,
+        each document's result is kept on disk. An input that cannot be read is named among the warnings.
+        """
+        from whenabouts.batch.collecting import Collector
+        from whenabouts.batch.inputs import Inputs
+
+        written = date.isoformat() if isinstance(date, datetime.date) else date
+        collector = Collector(
+            lambda: self, lambda: self.runtime.folder, self.day_first, written, cache, progress
+        )
+        own = (Path(corrections),) if isinstance(corrections, str | Path) else ()
+        return collector.chronology(Inputs(inputs, exclude=own), corrections)
 
     def explain(self, doc: Doc) -> dict[str, list[Explanation]]:
         """For each event's id, the rules that bear on it, with their truth under its distributions."""

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from types import NoneType, UnionType
@@ -19,7 +20,7 @@ try:
 except ImportError as error:
     raise MissingExtraError("Parquet", "parquet") from error
 
-_ROWS_READ = 256
+_ROWS_READ, _RESULTS_READ = 256, 16
 # How much JSON goes into one row group, and so into memory at once.
 _GROUP_BYTES = 2**23
 _SCALARS = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
@@ -28,7 +29,7 @@ _SCALARS = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.boo
 def read_parquet(file: BinaryIO, keys: Keys, name: str) -> Iterator[Record]:
     """A record for each row. Only the columns in use are read, a few rows at a time."""
     number = 0
-    try:
+    with _explained(name):
         table = pq.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
         header = table.schema_arrow.names
         columns = {field: header[place] for field, place in keys.columns(header, name).items()}
@@ -37,8 +38,6 @@ def read_parquet(file: BinaryIO, keys: Keys, name: str) -> Iterator[Record]:
             for index in range(len(rows)):
                 number += 1
                 yield _record(number, {field: array[index] for field, array in arrays.items()})
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{name} is not Parquet, or is damaged or cut short: {error}") from error
 
 
 def _in_microseconds(array: pa.Array) -> pa.Array:
@@ -77,7 +76,8 @@ def schema(whole_ids: bool = False) -> pa.Schema:
 def _columns(kind: Any, **replaced: type) -> list[tuple[str, pa.DataType]]:
     """Read from the dataclass itself, so that Parquet never lags behind the JSON."""
     hints = get_type_hints(kind) | replaced
-    return [(item.name, _type(hints[item.name])) for item in fields(kind) if item.metadata.get("json", True)]
+    stored = (item for item in fields(kind) if item.metadata.get("json", True))
+    return [(item.metadata.get("key", item.name), _type(hints[item.name])) for item in stored]
 
 
 def _type(hint: Any) -> pa.DataType:
@@ -122,3 +122,31 @@ def convert(lines: BinaryIO, file: BinaryIO, whole_ids: bool) -> None:
     with pq.ParquetWriter(file, schema(whole_ids), compression="zstd") as writer:
         while group := lines.readlines(_GROUP_BYTES):
             writer.write_table(to_table(map(json.loads, group), whole_ids))
+
+
+def read_results(file: BinaryIO, name: str) -> Iterator[tuple[int, dict[str, Any]]] | None:
+    """The rows of a file of results, numbered, as JSON values. None for a file of records."""
+
+    def rows(table: pq.ParquetFile) -> Iterator[dict[str, Any]]:
+        with _explained(name):
+            for group in table.iter_batches(_RESULTS_READ, use_threads=False):
+                yield from map(_as_json, group.to_pylist())
+
+    with _explained(name):
+        table = pq.ParquetFile(file)
+    return enumerate(rows(table), 1) if {"format", "sentences"} <= set(table.schema_arrow.names) else None
+
+
+def _as_json(value: Any) -> Any:
+    """Arrow gives a map as a list of pairs."""
+    if isinstance(value, dict):
+        return {key: dict(item) if key == "probabilities" else _as_json(item) for key, item in value.items()}
+    return [_as_json(item) for item in value] if isinstance(value, list) else value
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{name} is not Parquet, or is damaged or cut short: {error}") from error

@@ -47,7 +47,7 @@ class Source:
         """The records in order, one at a time. A bad one has an `error`; a bad file raises InputError."""
         kind = self._kind()
         if kind == "folder":
-            yield from (self._read_file(number, file) for number, file in enumerate(self._files(), 1))
+            yield from (self._read_file(number, file) for number, file in enumerate(self.files(), 1))
             return
         with self._open() as stream:
             if kind == "parquet":
@@ -64,13 +64,13 @@ class Source:
         """How many records there are, or None for a stream. It finds a bad file before any work is done."""
         if self.is_stream:
             return None
-        return sum(1 for _ in (self._files() if self._kind() == "folder" else self.records()))
+        return sum(1 for _ in (self.files() if self._kind() == "folder" else self.records()))
 
     def identity(self) -> dict[str, Any]:
         """The input, known by its content, and the way it is read, as JSON values."""
         kind, digest = self._kind(), xxhash.xxh3_128()
         if kind == "folder":
-            for file in self._files():
+            for file in self.files():
                 digest.update(os.fsencode(self._id(file)) + b"\0")
                 with suppress(OSError):  # The file gets an error line.
                     digest.update(file_digest(file).encode())
@@ -86,7 +86,7 @@ class Source:
             if self.format or self.keys.named:
                 raise InputError(f"{self.name} is a folder, whose files are texts: it has no keys or format.")
             return "folder"
-        kind = self.format or _format_by_name(Path(self.path))
+        kind = self.format or format_by_name(Path(self.path))
         if kind == "parquet" and self.is_stream:
             raise InputError("Parquet cannot be read from a pipe. Pass the file itself.")
         if kind is None and not self.is_stream:
@@ -97,7 +97,7 @@ class Source:
     def _open(self) -> BinaryIO:
         return sys.stdin.buffer if self.path == "-" else open_file(Path(self.path))
 
-    def _files(self) -> Iterator[Path]:
+    def files(self) -> Iterator[Path]:
         """The files that are not hidden, by name, a folder's own before those of its subfolders."""
 
         def refuse(error: OSError) -> None:
@@ -116,7 +116,7 @@ class Source:
 
     def _read_file(self, number: int, file: Path) -> Record:
         id = self._id(file)
-        if _format_by_name(file) and file.suffix.lower() not in SUFFIXES:
+        if format_by_name(file) and file.suffix.lower() not in SUFFIXES:
             return Record(line=number, id=id, error=f"{id} holds records, not one text. Give it its own run.")
         try:
             document = read(file)
@@ -126,7 +126,7 @@ class Source:
             return Record(line=number, id=id, error=str(error).replace(str(file), id))
 
 
-def _format_by_name(path: Path) -> str | None:
+def format_by_name(path: Path) -> str | None:
     return _SUFFIXES.get(Path(path.name.lower().removesuffix(".gz")).suffix)
 
 

@@ -27,6 +27,7 @@ BENCHMARKS = (
     "timebank",
     "mctaco",
     "torque",
+    "ecbplus",
 )
 
 

@@ -10,7 +10,20 @@ from typing import Annotated
 
 import typer
 
-from whenabouts.cli import ask, batch, bundle, data, evaluate, mine, rules, serve, timeline, train, typical
+from whenabouts.cli import (
+    ask,
+    batch,
+    bundle,
+    chronology,
+    data,
+    evaluate,
+    mine,
+    rules,
+    serve,
+    timeline,
+    train,
+    typical,
+)
 from whenabouts.cli.startup import BRIEF, quick_start
 from whenabouts.errors import WhenaboutsError
 
@@ -20,6 +33,7 @@ app = typer.Typer(
 )
 for _command in (
     timeline.timeline,
+    chronology.chronology,
     ask.ask,
     typical.typical,
     batch.batch,

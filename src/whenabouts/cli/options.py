@@ -22,6 +22,7 @@ DayFirst = Annotated[
 ]
 Rules = Annotated[str, typer.Option(metavar="FILE", help="The rules that typical labels must obey.")]
 Typical = Annotated[bool, typer.Option(help="Whether to say what is typical of each event; it takes longer.")]
+Cache = Annotated[bool, typer.Option(help="Whether to keep each document's analysis on disk, for next time.")]
 Data = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="The folder of data sets. Default: $WHENABOUTS_DATA, or ./data."),

@@ -5,7 +5,15 @@ from pathlib import Path
 
 from whenabouts.corpora.location import data_folder
 from whenabouts.errors import InputError, unknown
-from whenabouts.evaluation import commonsense, narrative, public_chronologies, torque, transfer, wikiwars
+from whenabouts.evaluation import (
+    commonsense,
+    merging,
+    narrative,
+    public_chronologies,
+    torque,
+    transfer,
+    wikiwars,
+)
 from whenabouts.evaluation.report import Score
 from whenabouts.loading import load
 from whenabouts.outputs import check_output, check_suffix
@@ -28,6 +36,7 @@ BENCHMARKS: Mapping[str, Callable[[Pipeline, Path, bool], list[Score]]] = {
     "timebank": transfer.timebank,
     "mctaco": transfer.mctaco,
     "torque": torque.torque_scores,
+    "ecbplus": merging.ecbplus_scores,
 }
 
 

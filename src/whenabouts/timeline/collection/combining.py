@@ -1,7 +1,7 @@
 """Making one row of several that tell the same event, and carrying dates along offsets."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, MutableMapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -24,7 +24,7 @@ def combine(rows: Sequence[CitedRow], *, lead: CitedRow | None = None) -> CitedR
         return rows[0]
     voices = [row for row in rows if not is_copy(row)] or list(rows)
     factuality = _factuality(voices)
-    dating = _dating([row for row in voices if row.date], factuality)
+    dating = _dating([row for row in voices if row.date] or [row for row in rows if row.date], factuality)
     lead = lead or max(
         voices, key=lambda row: (row.key, row.factuality == factuality, row is dating, row.importance)
     )
@@ -96,14 +96,14 @@ def disagreeing(claims: Iterable[CitedConflict], date: str | None) -> tuple[Cite
 
 def follow_offsets(
     rows: MutableMapping[str, CitedRow], changed: Iterable[str], may_move: Callable[[CitedRow], bool]
-) -> Iterator[str]:
-    """Date anew what counts from the `changed` rows, and yield each row that counts from one of them."""
+) -> list[str]:
+    """Date anew what counts from the `changed` rows, and return the ids of all such rows."""
     followers = defaultdict(list)
     for row in rows.values():
         if row.offset:
             followers[row.offset.origin].append(row.id)
     queue = list(changed)
-    seen = set(queue)
+    seen, count = set(queue), len(queue)
     for origin in queue:
         for name in followers[origin]:
             row = rows[name]
@@ -111,7 +111,7 @@ def follow_offsets(
                 seen.add(name)
                 queue.append(name)
                 rows[name] = _counted(row, rows[origin])
-                yield name
+    return queue[count:]
 
 
 def _counted(row: CitedRow, origin: CitedRow) -> CitedRow:
@@ -134,10 +134,10 @@ def _counted(row: CitedRow, origin: CitedRow) -> CitedRow:
     )
 
 
-def renumbered(rows: Sequence[CitedRow], aliases: Mapping[str, str]) -> tuple[CitedRow, ...]:
-    """Rows with ids in their order. `aliases` lead from the id of a row that was merged to its new row's."""
+def renumbered(rows: Sequence[CitedRow]) -> tuple[CitedRow, ...]:
+    """Rows with ids in their order."""
     names = {row.id: f"r{place}" for place, row in enumerate(rows, 1)}
-    return tuple(replace(rerouted(rerouted(row, aliases), names), id=names[row.id]) for row in rows)
+    return tuple(replace(rerouted(row, names), id=names[row.id]) for row in rows)
 
 
 def rerouted(row: CitedRow, names: Mapping[str, str]) -> CitedRow:

@@ -48,7 +48,7 @@ def correct(chronology: Chronology, corrections: Given) -> Chronology:
                 Notice(kind=LOOSE, message=f"{name} was applied, but the text beside {words} has changed.")
                 for words in editor.loose
             ]
-    rows = renumbered([editor.rows[name] for name in editor.order], {})
+    rows = renumbered([editor.rows[name] for name in editor.order])
     return replace(chronology, rows=rows, warnings=(*chronology.warnings, *notices))
 
 
@@ -151,7 +151,7 @@ class _Editor:
 
     def _settle(self, changed: Sequence[str], *, follow: bool = True) -> None:
         """Date what counts from the changed rows, and move them all as little as their dates allow."""
-        followers = list(follow_offsets(self.rows, changed, lambda row: follow and row.basis != "stated"))
+        followers = follow_offsets(self.rows, changed, lambda row: follow and row.basis != "stated")
         places = {name: place for place, name in enumerate(self.order)}
         moving = {*changed, *followers}
         order = [name for name in self.order if name not in moving]

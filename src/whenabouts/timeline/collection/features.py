@@ -1,0 +1,105 @@
+"""Which rows of two profiles might be one event, and the features of each such pair.
+
+Every feature is symmetric, so it does not matter which profile comes first.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from whenabouts.timeline.collection.profiles import BAGS, SCALE, Bags, Profile
+
+# A pair is scored if its mentions are alike, or it is among a row's few best by a rough similarity.
+_ALIKE, _BEST, _ROUGHLY = 0.45, 3, 0.3
+# The bags whose disagreement, where both rows have one, tells two events apart.
+_TELLING = ("actor", "near_names", "names", "near_numbers", "numbers", "times")
+
+
+class Pairs(NamedTuple):
+    """The numbers of rows in the collection, and [pairs, features]."""
+
+    left: np.ndarray
+    right: np.ndarray
+    features: np.ndarray
+
+
+def compare(a: Profile, b: Profile) -> Pairs:
+    """The candidate pairs of two profiles, or of one with itself."""
+    bags = {name: cosines(a.bags[name], b.bags[name]) for name in BAGS}
+    vectors = a.vectors.astype(np.float32) @ b.vectors.astype(np.float32).swapaxes(1, 2) / SCALE**2
+    each = a.mentions.astype(np.float32) @ b.mentions.astype(np.float32).T / SCALE**2
+    mentions = np.maximum.reduceat(np.maximum.reduceat(each, a.firsts, axis=0), b.firsts, axis=1)
+    is_kin = (bags["roots"] > 0) | (bags["groups"] > 0)
+    agree = (a.dates[:, :1] < b.dates[:, 1]) & (b.dates[:, 0] < a.dates[:, 1:2])
+    rough = 0.4 * np.maximum(mentions, 0.7 * is_kin) + 0.2 * (
+        vectors[0] + vectors[2] + bags["title"] + agree / 2
+    )
+    if a is b:
+        np.fill_diagonal(rough, 0)
+    by_row, by_column = np.sort(rough, axis=1)[:, ::-1], np.sort(rough, axis=0)[::-1].T
+    cut = np.minimum(by_row[:, :_BEST].min(axis=1)[:, None], by_column[:, :_BEST].min(axis=1))
+    chosen = is_kin | (mentions > _ALIKE) | (rough >= np.maximum(cut, _ROUGHLY))
+    i, j = np.nonzero(np.triu(chosen, 1) if a is b else chosen)
+
+    behind = by_row[i, 0] - rough[i, j], by_column[j, 0] - rough[i, j]
+    both = [a.bags[name].filled[i] & b.bags[name].filled[j] for name in _TELLING]
+    topics = [1.0] * 4 if a is b else [*cosines(a.topics, b.topics).diagonal(), a.topic @ b.topic]
+    apart = abs(a.day - b.day)
+    whole = [a is b, *topics, np.isfinite(apart), np.nan_to_num(np.log1p(apart)) / 5]
+    columns = [
+        *(bags[name][i, j] for name in BAGS),
+        *(bags[name][i, j] > 0 for name in ("stems", "roots", "groups")),
+        *(filled & (bags[name][i, j] == 0) for name, filled in zip(_TELLING, both, strict=True)),
+        *vectors[:, i, j],
+        mentions[i, j],
+        rough[i, j],
+        np.minimum(*behind),
+        np.maximum(*behind),
+        *_dates(a.dates[i], b.dates[j]),
+    ]
+    features = np.hstack(
+        [
+            np.array(columns, np.float32).T,
+            np.minimum(a.traits[i], b.traits[j]),
+            np.maximum(a.traits[i], b.traits[j]),
+            np.tile(np.array(whole, np.float32), (len(i), 1)),
+        ]
+    )
+    return Pairs(a.rows[i], b.rows[j], features)
+
+
+def cosines(a: Bags, b: Bags) -> np.ndarray:
+    """[rows of a, rows of b]"""
+    if not len(b.terms):
+        return np.zeros((len(a.filled), len(b.filled)), np.float32)
+    places = b.terms[:-1].searchsorted(a.terms)
+    shared = (b.terms[places] == a.terms).nonzero()[0]
+    return _dense(a, shared) @ _dense(b, places[shared]).T
+
+
+def _dense(bags: Bags, shared: np.ndarray) -> np.ndarray:
+    """[rows, shared terms]. The other terms fall into one more column, which is cut off."""
+    columns = np.full(len(bags.terms), len(shared))
+    columns[shared] = np.arange(len(shared))
+    matrix = np.zeros((len(bags.filled), len(shared) + 1), np.float32)
+    matrix[bags.rows, columns[bags.columns]] = bags.weights
+    return matrix[:, :-1]
+
+
+def _dates(a: np.ndarray, b: np.ndarray) -> list[np.ndarray]:
+    """How far the rows' dates agree. Comparisons with NaN are false, so an undated row gives zeros."""
+    gap = np.maximum(a[:, 0] - b[:, 1], b[:, 0] - a[:, 1])
+    agree, clash = gap < 0, gap >= 0
+    coarser = np.maximum(a[:, 1] - a[:, 0], b[:, 1] - b[:, 0])
+    sure, stated = np.minimum(a[:, 2], b[:, 2]), a[:, 3] * b[:, 3]
+    days = np.where(clash, np.log1p(np.abs(gap)), 0) / 3
+    return [
+        np.isnan(a[:, 0]) & np.isnan(b[:, 0]),
+        agree * sure,
+        agree & (coarser <= 1),
+        agree * stated,
+        clash * sure,
+        clash * stated,
+        days * sure,
+        days * stated,
+    ]

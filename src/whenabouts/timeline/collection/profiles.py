@@ -1,0 +1,274 @@
+"""A document's rows as arrays, from which any two documents' rows are compared at once."""
+
+import math
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from whenabouts.results.chronology import CitedRow, Passage
+from whenabouts.results.doc import Doc
+from whenabouts.text.spans import Span
+from whenabouts.timeline.collection.lexicon import Word, look_up, term
+from whenabouts.timeline.storyline import REPORTING
+from whenabouts.timex.prefixes import extent, prefix_of
+from whenabouts.timex.values import DAY
+
+#: The bags of words that a row has, and its vectors besides those of its mentions.
+BAGS = (
+    *("stems", "roots", "groups", "letters", "title", "actor", "before", "after", "sentence"),
+    *("near_names", "names", "near_numbers", "numbers", "events", "times"),
+)
+VECTORS = ("window", "title", "sentence")
+#: Unit vectors are kept as 8-bit numbers, this many times their size.
+SCALE = 400.0
+
+# A longer document is compared in parts, so that no step grows with the square of its length.
+_PART_ROWS = 120
+# How many words on each side of a mention are near it, and how many of them count as its sentence.
+_NEAR, _FAR = 5, 40
+# A row's first mentions stand for it.
+_MENTIONS = 8
+_LEAD_WORDS = 50
+# The training documents are short, so places and counts are cut off where theirs end.
+_OPENING, _MANY = 80, 4
+_WORD = re.compile(r"\d+(?:[.,:]\d+)*|[^\W\d_]+")
+_NUMBERS = {
+    word: str(number)
+    for words in ("two three four five six seven eight nine ten eleven twelve", "second third fourth fifth")
+    for number, word in enumerate(words.split(), 2)
+} | {"first": "1"}
+_ANOTHER = frozenset({"again", "another", "earlier", "previous", "previously", "separate", "similar", "also"})
+
+
+class Bags(NamedTuple):
+    """A sparse matrix of rows by terms, each row of unit length or empty. `terms` are sorted and distinct."""
+
+    terms: np.ndarray
+    rows: np.ndarray
+    columns: np.ndarray
+    weights: np.ndarray
+    #: Whether each row has any term.
+    filled: np.ndarray
+
+    @classmethod
+    def of(cls, bags: Sequence[Mapping[int, float]]) -> "Bags":
+        sizes = np.array([len(bag) for bag in bags])
+        rows = np.repeat(np.arange(len(bags), dtype=np.int16), sizes)
+        terms, columns = np.unique(
+            np.array([key for bag in bags for key in bag], np.int64), return_inverse=True
+        )
+        weights = np.array([weight for bag in bags for weight in bag.values()], np.float32)
+        weights /= np.sqrt(np.bincount(rows, weights**2, len(bags)))[rows]
+        return cls(terms, rows, columns.astype(np.int32), weights, sizes > 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    """The rows of one document, or of a part of a long one."""
+
+    source: int
+    #: Each row's number in the whole collection.
+    rows: np.ndarray
+    bags: Mapping[str, Bags]
+    #: [len(VECTORS), rows, width]
+    vectors: np.ndarray
+    #: [mentions, width], and where each row's begin.
+    mentions: np.ndarray
+    firsts: np.ndarray
+    #: [rows, 4]: the start and the end of the date in days (NaN without one), its confidence, and if stated.
+    dates: np.ndarray
+    #: [rows, traits]: what a row is like on its own.
+    traits: np.ndarray
+    #: The whole part's words, names and opening, as three rows, and its vector.
+    topics: Bags
+    topic: np.ndarray
+    #: The weights of its words and its rows' dates, for finding similar parts.
+    terms: Mapping[int, float]
+    #: When it was written, in days, or else the middle of its rows' dates, or NaN.
+    day: float
+
+
+def profiles(doc: Doc, source: int, rows: Mapping[int, CitedRow]) -> Iterator[Profile]:
+    """`rows` have mentions, and are keyed by their numbers in the collection."""
+    if not rows:
+        return
+    words = _Words(doc)
+    numbers = sorted(rows, key=lambda number: rows[number].mentions[0].start)
+    parts = np.array_split(numbers, math.ceil(len(numbers) / _PART_ROWS))
+    cuts = [0, *(rows[part[0]].mentions[0].sentence[0] for part in parts[1:]), len(doc.text)]
+    for at, part in enumerate(parts):
+        yield _profile(words, source, part, [rows[number] for number in part], (cuts[at], cuts[at + 1]))
+
+
+class _Words:
+    """A document's words, by their places."""
+
+    def __init__(self, doc: Doc) -> None:
+        self.doc = doc
+        found = list(_WORD.finditer(doc.text))
+        self.starts, self.ends = [each.start() for each in found], [each.end() for each in found]
+        self.texts = [each[0].lower() for each in found]
+        self.words = [look_up(text) for text in self.texts]
+        self.times = {
+            at: term(time.value) for time in doc.times for at in self.within((time.start, time.end))
+        }
+        self.events = {at for event in doc.events for at in self.within((event.start, event.end))}
+        openers = {bisect_left(self.starts, start) for start, _ in doc.sentences}
+        lower = {each[0] for each in found if each[0].islower()}
+        self.names, self.numbers = set(), {}
+        for at, (each, text) in enumerate(zip(found, self.texts, strict=True)):
+            if at in self.times:
+                continue
+            if text[0].isdigit() or text in _NUMBERS:
+                self.numbers[at] = term(_NUMBERS.get(text, text.replace(",", "")))
+            elif each[0][0].isupper() and text not in lower and at not in self.events:
+                self.names.update([at] * (self.words[at].rarity > (0.6 if at in openers else 0.15)))
+
+    def within(self, span: Span) -> range:
+        return range(bisect_left(self.ends, span[0] + 1), bisect_left(self.starts, span[1]))
+
+    def around(self, mention: Passage, reach: int) -> tuple[range, range]:
+        own, sentence = self.within((mention.start, mention.end)), self.within(mention.sentence)
+        return (
+            range(max(sentence.start, own.start - reach), own.start),
+            range(own.stop, min(sentence.stop, own.stop + reach)),
+        )
+
+    def at(self, places: Iterable[int]) -> list[Word]:
+        return [self.words[place] for place in places]
+
+    def head(self, mention: Passage) -> int | None:
+        """The word of a mention that says most: "shot" in "was shot"."""
+        places = self.within((mention.start, mention.end))
+        return max(places, key=lambda at: (bool(self.words[at].groups), self.words[at].rarity), default=None)
+
+
+def _profile(
+    words: _Words, source: int, numbers: np.ndarray, rows: Sequence[CitedRow], span: Span
+) -> Profile:
+    described = [_describe(words, row) for row in rows]
+    bags = {name: Bags.of([own[name] for own, *_ in described]) for name in BAGS}
+    kinds = [set(own["roots"]) | set(own["groups"]) for own, *_ in described]
+    counts = Counter(kind for own in kinds for kind in own)
+    traits = [
+        [*_traits(words, row), math.log(min(max((counts[kind] for kind in own), default=1), _MANY))]
+        for row, own in zip(rows, kinds, strict=True)
+    ]
+    places = words.within(span)
+    whole, names = _counted(words.at(places)), _counted(words.at(at for at in places if at in words.names))
+    dates = np.array([_date(row) for row in rows])
+    dated = {term(row.date[:10]): 1.0 for row in rows if row.date and row.basis != "context"}
+    return Profile(
+        source=source,
+        rows=numbers,
+        bags=bags,
+        vectors=_packed(np.array([vectors for _, vectors, _ in described]).swapaxes(0, 1)),
+        mentions=_packed(np.array([vector for *_, own in described for vector in own])),
+        firsts=np.cumsum([0, *(len(own) for *_, own in described[:-1])]),
+        dates=dates,
+        traits=np.array(traits, np.float32),
+        topics=Bags.of([whole, names, _counted(words.at(places[:_LEAD_WORDS]))]),
+        topic=_mean(words.at(places)),
+        terms=whole | dated,
+        day=_day(words.doc.date, dates[:, 0]),
+    )
+
+
+def _describe(words: _Words, row: CitedRow) -> tuple[dict[str, dict[int, float]], list, list]:
+    """A row's bags, its `VECTORS`, and its mentions' vectors."""
+    mentions = row.mentions[:_MENTIONS]
+    owns = [words.within((mention.start, mention.end)) for mention in mentions]
+    heads = [head for mention in mentions if (head := words.head(mention)) is not None]
+    sides = [words.around(mention, _NEAR) for mention in mentions]
+    before, after = ([at for pair in sides for at in pair[side]] for side in (0, 1))
+    near = before + after
+    far = sorted({at for mention in mentions for side in words.around(mention, _FAR) for at in side})
+    title, actor = (
+        [look_up(each) for each in _WORD.findall((own or "").lower())] for own in (row.title, row.actor)
+    )
+    spelt = [f"<{words.texts[head]}>" for head in heads]
+    bags = {
+        "stems": _bag(words.at(at for own in owns for at in own)),
+        "roots": {word.root: 1.0 for word in words.at(heads)},
+        "groups": {group: 1.0 for word in words.at(heads) for group in word.groups},
+        "letters": {term(each[at : at + 3]): 1.0 for each in spelt for at in range(len(each) - 2)},
+        "title": _bag(title),
+        "actor": _bag(actor),
+        "before": _bag(words.at(before)),
+        "after": _bag(words.at(after)),
+        "sentence": _bag(words.at(far)),
+        "near_names": _bag(words.at(at for at in near if at in words.names)),
+        "names": _bag(words.at(at for at in far if at in words.names)),
+        "near_numbers": {words.numbers[at]: 1.0 for at in near if at in words.numbers},
+        "numbers": {words.numbers[at]: 1.0 for at in far if at in words.numbers},
+        "events": {
+            key: 1.0
+            for at in far
+            if at in words.events
+            for key in words.words[at].groups or [words.words[at].root]
+        },
+        "times": {words.times[at]: 1.0 for at in far if at in words.times},
+    }
+    vectors = [_mean(words.at(near)), _mean(title), _mean(words.at(far))]
+    return bags, vectors, [_mean(words.at(own)) for own in owns]
+
+
+def _traits(words: _Words, row: CitedRow) -> list[float]:
+    first = row.mentions[0]
+    head, text = words.head(first), words.doc.text[first.start : first.end]
+    groups = () if head is None else words.words[head].groups
+    before, after = words.around(first, _NEAR)
+    earliest = bisect_left(words.starts, min(mention.start for mention in row.mentions))
+    return [
+        row.importance,
+        math.log(min(len(row.mentions), _MANY)),
+        math.log1p(min(earliest, _OPENING) / 20),
+        bool(REPORTING.fullmatch(text)),
+        0.0 if head is None else words.words[head].rarity,
+        bool(groups),
+        sum(group < 0 for group in groups) / max(1, len(groups)),
+        any(words.texts[at] in ("the", "this", "that", "his", "her", "their", "its") for at in before[-2:]),
+        any(words.texts[at] in _ANOTHER for at in (*before, *after[:2])),
+        text.endswith("s"),
+        row.factuality == "planned",
+        row.factuality in ("negated", "hypothetical"),
+    ]
+
+
+def _date(row: CitedRow) -> list[float]:
+    if not row.date:
+        return [math.nan, math.nan, 0.0, 0.0]
+    own = extent(row.date)
+    return [own.start / DAY, own.end / DAY, row.confidence, row.basis == "stated"]
+
+
+def _day(written: str | None, starts: np.ndarray) -> float:
+    if written and (date := prefix_of(written[:10])):
+        return extent(date).start / DAY
+    return float(np.nanmedian(starts)) if np.isfinite(starts).any() else math.nan
+
+
+def _bag(words: Iterable[Word]) -> dict[int, float]:
+    return {word.stem: word.rarity for word in words}
+
+
+def _counted(words: Sequence[Word]) -> dict[int, float]:
+    counts = Counter(word.stem for word in words)
+    return {stem: rarity * (1 + math.log(counts[stem])) for stem, rarity in _bag(words).items()}
+
+
+def _mean(words: Sequence[Word]) -> np.ndarray:
+    """The unit vector of some words, the rarer weighing more; zero for none."""
+    if not words:
+        return np.zeros_like(look_up("the").vector)
+    total = np.array([word.rarity for word in words], np.float32) @ np.array([word.vector for word in words])
+    return total / max(math.sqrt(total @ total), 1e-6)
+
+
+def _packed(vectors: np.ndarray) -> np.ndarray:
+    return np.clip(np.rint(vectors * SCALE), -127, 127).astype(np.int8, order="C")
