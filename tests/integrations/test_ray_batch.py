@@ -139,6 +139,12 @@ def test_long_texts_end_a_shard_early(pretend_ray, monkeypatch):
     ]
 
 
+def test_a_replaced_folder_keeps_its_mode_also_where_pathlib_knows_no_mounts(monkeypatch):
+    monkeypatch.setattr(Path, "is_mount", lambda _: pytest.fail("Windows raises here under Python 3.11."))
+    Path("out").mkdir(0o700)
+    assert (on_ray(), Path("out").stat().st_mode & 0o777) == (WHOLE, 0o700)
+
+
 def test_no_records_give_one_empty_shard_and_output_inside_the_input_is_not_read():
     Path("texts").mkdir()
     for _ in range(2):
