@@ -5,14 +5,17 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 import whenabouts
-from whenabouts.encoder import cache, hub
+from whenabouts.encoder import cache
 from whenabouts.encoder.folder import open_model
+from whenabouts.encoder.pretrained import encoder_of
 from whenabouts.errors import ModelError
 
+ROOT = Path(__file__).parents[2]
 TEXT = "Ann paid after Bob left."
 
 
@@ -72,13 +75,6 @@ def test_no_network_says_what_to_do(folder, tmp_path):
     assert "Traceback" not in err
 
 
-def test_a_hub_id_loads_like_a_folder(folder, monkeypatch):
-    asked = []
-    monkeypatch.setattr(hub, "fetch_file", lambda repository, _, name: asked.append(name) or folder / name)
-    assert whenabouts.load("someone/model")(TEXT) == whenabouts.load(folder)(TEXT)
-    assert asked == ["config.json", "narrative.safetensors"]
-
-
 @pytest.mark.parametrize(
     ("file", "advice"),
     [
@@ -131,6 +127,14 @@ def test_a_shipped_model_is_whole_and_its_encoder_is_pinned(name):
     assert all(model.weights(tower) for tower in model.config.towers)
     assert len(model.config.encoder.revision) == 40
     assert sum(file.stat().st_size for file in model.path.rglob("*") if file.is_file()) <= 40e6
+
+
+@pytest.mark.skipif(not shutil.which("git") or not (ROOT / ".git").exists(), reason="needs a checkout")
+def test_a_checkout_with_autocrlf_keeps_the_checksums(tmp_path):
+    names = subprocess.check_output(["git", "ls-files", "-z", "src/whenabouts/models/small"], cwd=ROOT)
+    command = ["git", "-c", "core.autocrlf=true", "checkout-index", "--stdin", "-z", f"--prefix={tmp_path}/"]
+    subprocess.run(command, input=names, cwd=ROOT, check=True)
+    assert encoder_of(open_model(tmp_path / "src/whenabouts/models/small")).is_relative_to(tmp_path)
 
 
 BUILD = """

@@ -18,13 +18,15 @@ def test_an_unknown_device_lists_the_choices(toy_model):
 
 @pytest.mark.filterwarnings("ignore:Specified provider")
 @pytest.mark.skipif("CUDAExecutionProvider" in onnxruntime.get_available_providers(), reason="CUDA is here")
-def test_cuda_never_falls_back_to_the_cpu(toy_model, monkeypatch):
+def test_cuda_never_falls_back_to_the_cpu(toy_model, monkeypatch, capsys):
     with pytest.raises(ModelError, match="pip install onnxruntime-gpu"):
         whenabouts.load(toy_model, device="cuda")
     listed = ["CUDAExecutionProvider", "CPUExecutionProvider"]
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: listed)
+    monkeypatch.setattr(onnxruntime, "preload_dlls", lambda: print("preloading"))
     with pytest.raises(ModelError, match="could not start its CUDA provider"):
         whenabouts.load(toy_model, device="cuda")
+    assert "preloading" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -185,17 +185,17 @@ def _locate(name: str | Path) -> Path:
         return SHIPPED / name
     if Path(name).is_dir():
         return Path(name)
-    if isinstance(name, str) and hub.looks_like_id(name):
-        return _fetch(name)
+    if isinstance(name, str) and (published := hub.parse_id(name)):
+        return _fetch(*published)
     raise ModelError(
         f"There is no model {str(name)!r}. Give a shipped model ({', '.join(shipped)}), "
-        "a model folder, or a hub id such as owner/name."
+        "a model folder, or a hub id such as owner/name or owner/name@revision."
     )
 
 
-def _fetch(repository: str) -> Path:
+def _fetch(repository: str, revision: str | None) -> Path:
     """A model folder that is published on the hub."""
-    path = hub.fetch_file(repository, None, CONFIG).parent
+    path = hub.fetch_file(repository, revision, CONFIG, newest=True).parent
     for name in open_model(path).config.files():
         hub.fetch_file(repository, path.name, name)
     return path

@@ -56,7 +56,7 @@ def locate_encoder(name: str, revision: str | None) -> Path:
             raise ModelError(f"The encoder folder {name} does not exist. Restore it, or correct its path.")
         folder = hub.fetch_file(name, revision, CONFIG).parent
         for file in (TOKENIZER, WEIGHTS):
-            hub.fetch_file(name, revision, file)
+            hub.fetch_file(name, folder.name, file)  # The folder is named for the commit.
     for file in FILES:
         if not (folder / file).is_file():
             raise ModelError(

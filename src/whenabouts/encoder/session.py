@@ -1,7 +1,9 @@
 """One ONNX graph, open on a device."""
 
 import os
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import numpy as np
@@ -24,13 +26,18 @@ _PROVIDERS: dict[str, tuple[str, dict[str, str]]] = {
 
 
 def check_device(device: str) -> None:
+    """Refuse a device that this ONNX Runtime lacks, and load the libraries of one that it has."""
     if device not in _PROVIDERS:
         raise InputError(unknown("device", device, _PROVIDERS))
     if _PROVIDERS[device][0] not in onnxruntime.get_available_providers():
         raise ModelError(
             "This ONNX Runtime has no CUDA provider. Run `pip uninstall onnxruntime` and "
-            '`pip install onnxruntime-gpu`, or use the device "cpu".'
+            '`pip install onnxruntime-gpu[cuda,cudnn]`, or use the device "cpu".'
         )
+    if device == "cuda":
+        # The system's loader does not look where pip puts CUDA and cuDNN. What is missing gets printed.
+        with redirect_stdout(sys.stderr):
+            onnxruntime.preload_dlls()
 
 
 class Session:
