@@ -16,6 +16,7 @@ from whenabouts.encoder.folder import AdapterSpec, open_model
 from whenabouts.encoder.runtime import Runtime, Tower
 from whenabouts.errors import DataError, ModelError, RecipeError
 from whenabouts.training.activations import Activations
+from whenabouts.training.checkpoint import Checkpoint
 from whenabouts.training.examples import Example
 from whenabouts.training.loop import Loop
 from whenabouts.training.network import Network
@@ -133,13 +134,23 @@ def test_activations_of_one_precision_never_serve_another(toy_model):
     assert Activations(spec)._folder != Activations(spec, "bf16")._folder
 
 
-def test_two_processes_under_accelerate_launch_train_what_one_does(encoder, toy_file, tmp_path):
+def test_two_processes_that_share_no_folder_resume_and_train_what_one_does(encoder, toy_file, tmp_path):
     (tmp_path / "recipe.toml").write_text(
         f"task = 'narrative'\noutput = '{tmp_path / 'one'}'\ndata = [{{path = '{toy_file}'}}]\n"
         f"encoder = {{name = '{encoder}', trunk_layers = 1, window_tokens = 40}}\n"
         "training = {epochs = 1, learning_rate = 1e-3, batch_tokens = 200, dropout = 0}\n"
     )
     train(read_recipe(tmp_path / "recipe.toml"))
+    save = Checkpoint.save
+
+    def save_and_stop(*arguments):
+        save(*arguments)
+        raise KeyboardInterrupt
+
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Checkpoint, "save", save_and_stop)
+        cut = read_recipe(tmp_path / "recipe.toml", ["training.checkpoint_seconds=0"])
+        train(cut.model_copy(update={"output": tmp_path / "0/two"}))
     # Left to itself, the first process would serve the store on every interface.
     listener = socket.create_server(("127.0.0.1", 0))
     port = listener.getsockname()[1]
@@ -151,10 +162,12 @@ def test_two_processes_under_accelerate_launch_train_what_one_does(encoder, toy_
     # On CPUs and without MPI, each launch starts one process.
     command = [sys.executable, "-m", "accelerate.commands.launch", "--cpu", "--num_processes", "2"]
     command += ["--main_process_ip", "127.0.0.1", "--main_process_port", str(port)]
-    command += ["-m", "whenabouts", "train", tmp_path / "recipe.toml", "-o", tmp_path / "two"]
+    command += ["-m", "whenabouts", "train", tmp_path / "recipe.toml", "-o"]
     processes = [
         subprocess.Popen(
-            command, env=os.environ | shared | {"RANK": r, "LOCAL_RANK": r}, start_new_session=True
+            [*command, tmp_path / r / "two"],
+            env=os.environ | shared | {"RANK": r, "LOCAL_RANK": "0", "WHENABOUTS_CACHE": str(tmp_path / r)},
+            start_new_session=True,
         )
         for r in "01"
     ]
@@ -165,7 +178,7 @@ def test_two_processes_under_accelerate_launch_train_what_one_does(encoder, toy_
             if process.poll() is None:
                 os.killpg(process.pid, signal.SIGKILL)
     assert store.num_keys() > 1
-    one, two = weights(tmp_path / "one"), weights(tmp_path / "two")
+    one, two = weights(tmp_path / "one"), weights(tmp_path / "0/two")
     gaps = np.concatenate([np.abs(two[name] - one[name]).ravel() for name in one])
     # Adam magnifies the rounding of a gradient that is next to zero, so a few weights differ.
     assert gaps.max() < 5e-4

@@ -3,8 +3,11 @@
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import torch
+from accelerate import PartialState
+from accelerate.utils import broadcast_object_list
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
@@ -46,26 +49,20 @@ class Checkpoint:
             save_file(tensors, partial, metadata={"state": json.dumps(facts)})
 
     def load(self, parameters: dict[str, nn.Parameter], optimizer: torch.optim.Optimizer) -> State:
-        """Restore the weights and the optimiser, if there is a checkpoint."""
-        if not self.path.exists():
+        """Restore the weights and the optimiser, if there is a checkpoint.
+
+        The first process wrote it, so it reads it for all: other machines need not see its folder.
+        """
+        (found,) = broadcast_object_list([self._read() if PartialState().is_main_process else None])
+        if found is None:
             return State()
-        try:
-            file = safe_open(self.path, framework="pt")
-        except SafetensorError as error:
-            raise RecipeError(
-                f"The checkpoint {self.path} is damaged. Pass --restart to begin anew."
-            ) from error
-        facts = json.loads(file.metadata()["state"])
-        if facts["fingerprint"] != self.fingerprint:
-            raise RecipeError(
-                f"{self.path} belongs to another recipe or other data. "
-                "Choose another output to keep it, or pass --restart to discard it."
-            )
+        if isinstance(found, RecipeError):
+            raise found
+        facts, tensors = found
         state = State(facts["step"], facts["best"] and Verdict(**facts["best"]))
-        stored = file.keys()
-        for key in stored:
+        for key, tensor in tensors.items():
             part, name = key.split("/")
-            tensor, parameter = file.get_tensor(key).clone(), parameters[name]
+            parameter = parameters[name]
             if part == "best":
                 state.best_weights[name] = tensor
             elif part == "mean":
@@ -75,3 +72,19 @@ class Checkpoint:
             else:
                 optimizer.state[parameter][part] = tensor if part == "step" else tensor.to(parameter.device)
         return state
+
+    def _read(self) -> tuple[dict[str, Any], dict[str, Tensor]] | RecipeError | None:
+        """An error is returned, so that every process can raise it."""
+        if not self.path.exists():
+            return None
+        try:
+            file = safe_open(self.path, framework="pt")
+        except SafetensorError:
+            return RecipeError(f"The checkpoint {self.path} is damaged. Pass --restart to begin anew.")
+        facts, stored = json.loads(file.metadata()["state"]), file.keys()
+        if facts["fingerprint"] != self.fingerprint:
+            return RecipeError(
+                f"{self.path} belongs to another recipe or other data. "
+                "Choose another output to keep it, or pass --restart to discard it."
+            )
+        return facts, {key: file.get_tensor(key).clone() for key in stored}

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
+from accelerate.utils import gather_object
 
 from whenabouts.corpora.credits import CREDITS
 from whenabouts.corpora.location import data_folder
@@ -102,17 +103,17 @@ def train(
     activations = Activations(config.encoder, precision) if config.encoder.trunk_layers else None
     loop = Loop(recipe, task, network, accelerator, activations)
     if activations:
-        with accelerator.autocast():
-            activations.fill(network, everything, accelerator.process_index, accelerator.num_processes)
-        accelerator.wait_for_everyone()
-        activations.refresh()
+        for process, processes in _shares(accelerator):
+            with accelerator.autocast():
+                activations.fill(network, everything, process, processes)
+            accelerator.wait_for_everyone()
+            activations.refresh()
 
     settings = recipe.model_dump(mode="json", exclude={"output": True, "training": {"checkpoint_seconds"}})
     identity = fingerprint(settings, config.encoder.checksums, origin and origin.sha256, _digest(everything))
     checkpoint = Checkpoint(output.with_name(f"{output.name}.checkpoint"), identity)
-    if restart:
+    if restart and accelerator.is_main_process:
         checkpoint.path.unlink(missing_ok=True)
-        accelerator.wait_for_everyone()
     state = loop.run(pools, held_out, checkpoint)
     accelerator.end_training()
     if not accelerator.is_main_process or state.best is None:
@@ -133,6 +134,18 @@ def train(
     )
     export(network, task.tower, tower, config, start, held_out[:: -(-len(held_out) // _PROBES)], output)
     return state.best
+
+
+def _shares(accelerator: Accelerator) -> list[tuple[int, int]]:
+    """This process's share of each round of caching. A round does only what this process cannot yet read.
+
+    All processes may have one cache, or those of one machine, or none but this one.
+    """
+    if accelerator.num_processes == 1:
+        return [(0, 1)]
+    local = accelerator.local_process_index
+    on_a_machine = max(gather_object([local])) + 1
+    return [(accelerator.process_index, accelerator.num_processes), (local, on_a_machine), (0, 1)]
 
 
 def _check_layers(recipe: Recipe, trunk: int, layers: int) -> None:
