@@ -135,6 +135,27 @@ def test_a_shipped_model_is_saved_by_name(loads, tmp_path):
     assert not loads
 
 
+def test_overrides_win_over_what_was_saved(loads, tmp_path):
+    (tmp_path / "my.rules").write_text("")
+    nlp = spacy.blank("xx")
+    for name in ("sentencizer", "first", "when"):
+        config = {"typical": False, "date": "2024-02-12", "rules": str(tmp_path / "my.rules")}
+        nlp.add_pipe(name) if name == "sentencizer" else nlp.add_pipe("whenabouts", name, config=config)
+    nlp.to_disk(tmp_path / "saved")
+    saved = spacy.load(tmp_path / "saved").get_pipe("when").settings
+    assert (saved.typical, saved.rules.endswith("component.rules")) == (False, True)
+    for overrides in (
+        {"typical": True, "date": None, "rules": "sleer"},
+        {"model": "small", "questions": [QUESTION], "day_first": True, "spans_prefix": "my_"},
+    ):
+        loaded = spacy.load(tmp_path / "saved", config={"components": {"when": overrides}})
+        assert loaded.get_pipe("when").settings == saved.model_copy(update=overrides)
+        assert loaded.get_pipe("first").settings == saved
+    built = spacy.blank("xx")
+    built.add_pipe("whenabouts", "when")
+    assert built.from_disk(tmp_path / "saved").get_pipe("when").settings == saved
+
+
 def test_a_damaged_or_newer_component_is_refused(tmp_path):
     component = _blank().get_pipe("whenabouts")
     saved = lambda **settings: {"component.json": json.dumps(settings).encode()}  # noqa: E731

@@ -50,13 +50,21 @@ class Whenabouts:
     """Adds span groups and `._.whenabouts` to a doc. It reads only the text, and needs no other component."""
 
     def __init__(
-        self, settings: Settings, *, name: str = "whenabouts", threads: int | None = None, device: str = "cpu"
+        self,
+        settings: Settings,
+        *,
+        name: str = "whenabouts",
+        threads: int | None = None,
+        device: str = "cpu",
+        from_config: bool = False,
     ) -> None:
         parse_reference(settings.date)
         spacy_extensions.register_extensions()
         self.settings, self.name = settings, name
         # These belong to the machine, so they are not among the saved settings.
         self.threads, self.device = threads, device
+        # In a pipeline's config every value is a choice; elsewhere a default may just have been left unsaid.
+        self._chosen = settings.model_dump(exclude_defaults=not from_config)
         self._on_error: Callable[..., Any] = util.raise_error
         self._loaded: dict[int, Pipeline] = {}
 
@@ -123,13 +131,17 @@ class Whenabouts:
             _write(folder, files)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Whenabouts":
+        """Take the saved settings, but for those in which this pipeline's config overrides the saved one."""
         try:
             found = [*Path(path).iterdir(), *Path(path).glob("encoder/*")]
             named = {file.relative_to(path).as_posix(): file for file in found if file.is_file()}
             files = {name: file.read_bytes() for name, file in named.items() if _FILE_NAME.fullmatch(name)}
         except OSError as error:
             raise ModelError(f"Cannot read the saved component in {path}: {error.strerror}.") from error
-        return self._restore(files)
+        saved = _saved_config(Path(path))
+        overrides = {key: value for key, value in self._chosen.items() if saved.get(key, value) != value}
+        self.settings = self._restore(files).settings.model_copy(update=overrides)
+        return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         """The files of `to_disk`, as MessagePack."""
@@ -182,6 +194,13 @@ def _span(doc: tokens.Doc, marked: Event | Time | Match, name: str, label: str) 
 
 def _damaged(cause: str) -> ModelError:
     return ModelError(f"The saved whenabouts component is damaged: {cause.rstrip('.')}. Save it again.")
+
+
+def _saved_config(folder: Path) -> dict[str, Any]:
+    """The block of a component's folder in the config of the pipeline that it was saved with, if any."""
+    if not (file := folder.parent / "config.cfg").is_file():
+        return {}
+    return util.load_config(file, interpolate=True).get("components", {}).get(folder.name, {})
 
 
 def _read_settings(content: bytes) -> Settings:

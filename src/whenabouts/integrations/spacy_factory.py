@@ -43,4 +43,6 @@ def make_component(
         model=model, rules=rules, typical=typical, day_first=day_first, date=date, questions=questions,
         spans_prefix=spans_prefix,
     )  # fmt: skip
-    return Whenabouts(settings, name=name, threads=threads, device=device)
+    # Only under `spacy.load` does the meta list a component before it is made. `nlp.meta` would erase that.
+    from_config = name in getattr(nlp, "_meta", {}).get("components", ())
+    return Whenabouts(settings, name=name, threads=threads, device=device, from_config=from_config)
