@@ -1,9 +1,11 @@
 import os
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from whenabouts.corpora import torque_scoring
 from whenabouts.corpora.torque_scoring import Item, Sheet, align, read_dev, treebank_tokens
 from whenabouts.evaluation.metrics import paired_bootstrap, percentage
 from whenabouts.evaluation.torque import answer_scores, sheet_counts
@@ -37,6 +39,28 @@ def test_tokens_are_cut_and_found_as_in_the_official_files():
     assert tokens == ["He", "did", "n't", "say", "@", "stop", ".", "@", "Mr.", "Li", "left", "."]
     assert "".join(text[start:end] for start, end in align(text, tokens)) == text.replace(" ", "")
     assert align("a b c", ["a", "c", "b"]) == [(0, 1), (1, 1), (2, 3)]
+
+
+@pytest.mark.parametrize(
+    "tokens",
+    ["She called it a 'small price ' .", "''Nobody came , '' he said .", "Plan ' B ' failed—twice ."],
+)
+def test_quotes_and_dashes_are_cut_as_by_the_nltk_of_the_official_files(tokens):
+    text = re.sub(r" (?=[.,]|'' |' [.f])|(?<=Plan ') ", "", tokens)
+    assert treebank_tokens(text) == tokens.split()
+
+
+def test_punkt_cuts_the_sentences_where_it_is_installed(tmp_path, monkeypatch, caplog):
+    import nltk
+
+    monkeypatch.setattr(nltk.data, "path", [str(tmp_path)])
+    monkeypatch.setattr(torque_scoring, "_tokenizers", torque_scoring._tokenizers.__wrapped__)
+    assert treebank_tokens("It shut.") == ["It", "shut", "."] and "punkt_tab" in caplog.text
+    (model := tmp_path / "tokenizers/punkt_tab/english").mkdir(parents=True)
+    for name in ("collocations.tab", "ortho_context.tab", "sent_starters.txt"):
+        (model / name).touch()
+    (model / "abbrev_types.txt").write_text("xyz")
+    assert treebank_tokens("Ask Xyz. Li left. er so") == ["Ask", "Xyz.", "Li", "left", ".", "er", "so"]
 
 
 def test_pairing_sees_a_small_steady_gain():

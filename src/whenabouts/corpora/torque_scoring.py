@@ -4,9 +4,10 @@ import json
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -62,11 +63,6 @@ def read_test(data: Path) -> list[Sheet]:
     """The unlabelled questions, under the leaderboard's names for them."""
     passages, numbers = _load(data, "torque/test.json"), _load(data, "torque/qid_map.json")
     official = _load(data, _TEST_TOKENS) if (data / _TEST_TOKENS).exists() else None
-    if official is None:
-        _log.warning(
-            "%s is missing, so the passages are tokenised here. A few may differ from the leaderboard's.",
-            data / _TEST_TOKENS,
-        )
     sheets = []
     with _in_shape(data):
         for name, row in passages.items():
@@ -78,17 +74,40 @@ def read_test(data: Path) -> list[Sheet]:
 
 
 def treebank_tokens(text: str) -> list[str]:
-    """NLTK's words, within this library's sentences: NLTK's own sentence splitter is a separate download."""
+    """What `nltk.word_tokenize` gave when the official files were made."""
+    words, sentences = _tokenizers()
+    return [token for sentence in sentences(text) for token in words(sentence)]
+
+
+@cache
+def _tokenizers() -> tuple[Callable[[str], list[str]], Callable[[str], list[str]]]:
     try:
-        from nltk.tokenize import NLTKWordTokenizer
+        from nltk.tokenize import NLTKWordTokenizer, PunktTokenizer
     except ImportError as error:
         raise MissingExtraError("Cutting TORQUE's test split into tokens", "train") from error
-    tokenizer, hidden = NLTKWordTokenizer(), _without_quotes(text)
+    words = NLTKWordTokenizer()
+    # Later releases also cut after any opening apostrophe, after two at the start, and at a dash.
+    for group, uncut in (("STARTING_QUOTES", "'ab"), ("ENDING_QUOTES", "''ab"), ("PUNCTUATION", "a—b")):
+        setattr(words, group, [rule for rule in getattr(words, group) if not rule[0].search(uncut)])
+    words.STARTING_QUOTES.append((re.compile(r"'(?=[^\Wdmnst]\b)", re.IGNORECASE), "' "))
+    words.ENDING_QUOTES.insert(0, (re.compile(r"(?<=\S)''"), " '' "))
+    try:
+        punkt = PunktTokenizer()
+    except LookupError:
+        _log.warning(
+            "NLTK's sentence model is missing, so a few passages' tokens will differ from the leaderboard's. "
+            "Run `python -m nltk.downloader punkt_tab`, and then this again."
+        )
+        return words.tokenize, _own_sentences
+    return words.tokenize, lambda text: punkt.tokenize(_without_quotes(text))
+
+
+def _own_sentences(text: str) -> list[str]:
     # A hidden quotation mark hides the full stop before it too, unless the sentence is cut there.
-    parts = (
+    hidden = _without_quotes(text)
+    return [
         part for start, end in split_sentences(text) for part in re.split(r"(?<=\.)(?=@)", hidden[start:end])
-    )
-    return [token for part in parts for token in tokenizer.tokenize(part)]
+    ]
 
 
 def align(text: str, tokens: Sequence[str]) -> list[Span]:
