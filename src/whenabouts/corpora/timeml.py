@@ -10,7 +10,11 @@ from whenabouts.results.doc import Time
 from whenabouts.text.spans import Span
 
 _DIRECTIONS = {"BEFORE": "before", "IBEFORE": "before", "AFTER": "after", "IAFTER": "after"}
-_CONTAINMENTS = {"INCLUDES": "contains", "IS_INCLUDED": "during"}
+# An event that begins or ends another lies within it, and shares that one end.
+_CONTAINMENTS = {
+    **dict.fromkeys(("INCLUDES", "BEGUN_BY", "ENDED_BY"), "contains"),
+    **dict.fromkeys(("IS_INCLUDED", "BEGINS", "ENDS"), "during"),
+}
 
 
 @dataclass(frozen=True)
@@ -54,10 +58,11 @@ def parse_timeml(path: Path) -> TimeMl:
             time_links.add((spans[second], spans[first]))
 
     created = root.find(".//DCT/TIMEX3")
+    date = None if created is None else created.get("value")
     annotated = Annotated(
         document=path.stem,
         text=text,
-        date=None if created is None else created.get("value"),
+        date=None if date == "XXXX-XX-XX" else date,
         events=tuple(sorted(set(events.values()))),
         conventions=("timeml",),
         directions=in_text_order((a, b, _DIRECTIONS[kind]) for a, b, kind in links if kind in _DIRECTIONS),

@@ -1,19 +1,20 @@
-"""The result as TimeML.
+"""The result as TimeML: valid under TempEval-3's schema, or in tieval's dialect, which cannot be.
 
-tieval reads a dialect of its own, so each element also has the attributes that it asks for (`offsets`,
-`sent_idx`, `eid`, `from`, `to`), and the creation time is repeated outside DCT.
+That dialect has more attributes (`offsets`, `sent_idx`, `eid`, `from`, `to`), and repeats the creation time.
 """
 
 import bisect
 import logging
 import re
 from collections.abc import Iterator, Mapping
+from typing import Any
 from xml.sax.saxutils import escape, quoteattr
 
 from whenabouts.errors import InputError
 from whenabouts.results.doc import Doc, Event, Time
 from whenabouts.timex.values import interval
 from whenabouts.view.axis import start_window
+from whenabouts.view.timeml_values import creation_value, schema_value
 from whenabouts.view.wording import preposition
 
 _log = logging.getLogger(__name__)
@@ -21,45 +22,47 @@ _log = logging.getLogger(__name__)
 # XML 1.0 cannot hold these, even as character references.
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _CREATION = "t0"
-_NOT_PREDICTED = "UNKNOWN"
+# The schema requires these, which are not predicted, and has no UNKNOWN but for the part of speech.
+_CLASS = "OCCURRENCE"
+_GRAMMAR = {"tense": "NONE", "aspect": "NONE", "pos": "UNKNOWN"}
 
 _BY_CONTAINMENT = {"contains": "INCLUDES", "during": "IS_INCLUDED"}
 _BY_LABEL = {"before": "BEFORE", "after": "AFTER", "equal": "SIMULTANEOUS"}
 _BY_STATUS = {"finished": "BEFORE", "ongoing": "INCLUDES", "future": "AFTER"}
 
 _Attributes = Mapping[str, object]
-_TIMEX_FIELDS = ("type", "value", "mod", "freq", "quant")
 
 
-def render_timeml(doc: Doc, *, name: str | None = None) -> str:
+def render_timeml(doc: Doc, *, name: str | None = None, tieval: bool = False) -> str:
     """A TimeML document, whose TEXT keeps the offsets of `doc.text`.
 
     Raises InputError where two spans overlap and neither holds the other, which XML cannot mark.
     """
     if count := len(_FORBIDDEN.findall(doc.text)):
         _log.warning("XML cannot hold %d of the text's characters: each is written as U+FFFD.", count)
+    value = creation_value(doc.date)
     created = {
         "tid": _CREATION,
-        "type": "TIME" if doc.date and len(doc.date) > len("YYYY-MM-DD") else "DATE",
-        "value": doc.date or "XXXX-XX-XX",
+        "type": "TIME" if "T" in value else "DATE",
+        "value": value if tieval else schema_value(value),
         "functionInDocument": "CREATION_TIME",
     }
-    creation = f"<{_tag('TIMEX3', created)}>{_escaped(str(created['value']))}</TIMEX3>"
+    creation = f"<{_tag('TIMEX3', created)}>{value}</TIMEX3>"
     name = name or ("document" if doc.id is None else str(doc.id))
-    unpredicted = dict.fromkeys(("tense", "aspect", "polarity", "pos"), _NOT_PREDICTED)
     instances = [
-        {"eiid": _instance(event.id), "eventID": event.id, "eid": event.id, **unpredicted}
+        {"eiid": _instance(event.id), "eventID": event.id, **_GRAMMAR}
+        | ({"eid": event.id, **dict.fromkeys([*_GRAMMAR, "polarity"], "UNKNOWN")} if tieval else {})
         for event in doc.events
     ]
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         "<TimeML>",
         f"<DOCID>{_escaped(name)}</DOCID>",
-        *([f"<DCT>{creation}</DCT>"] if doc.date else []),
-        creation,
-        f"<TEXT>{''.join(_marked(doc))}</TEXT>",
+        *([f"<DCT>{creation}</DCT>"] if doc.date or not tieval else []),
+        *([creation] if tieval else []),
+        f"<TEXT>{''.join(_marked(doc, tieval))}</TEXT>",
         *(f"<{_tag('MAKEINSTANCE', instance)}/>" for instance in instances),
-        *(f"<{_tag('TLINK', {'lid': f'l{n}', **link})}/>" for n, link in enumerate(_links(doc), 1)),
+        *(f"<{_tag('TLINK', {'lid': f'l{n}', **link})}/>" for n, link in enumerate(_links(doc, tieval), 1)),
         "</TimeML>",
     ]
     return "\n".join(lines) + "\n"
@@ -81,7 +84,7 @@ def _instance(event_id: str) -> str:
     return "ei" + event_id.removeprefix("e")
 
 
-def _marked(doc: Doc) -> Iterator[str]:
+def _marked(doc: Doc, tieval: bool) -> Iterator[str]:
     starts = [start for start, _ in doc.sentences]
     parts: list[Event | Time] = [*doc.times, *doc.events]
     opened: list[Event | Time] = []
@@ -100,26 +103,42 @@ def _marked(doc: Doc) -> Iterator[str]:
                 f"TimeML cannot mark both {opened[-1].text!r} and {part.text!r} at offset {part.start}, "
                 "which partly overlap. Give events that do not, or use JSON."
             )
+        if opened and not tieval:
+            _log.warning("%r lies within %r, which TimeML's schema forbids.", part.text, opened[-1].text)
         place = {
             "offsets": f"{part.start} {part.end}",
             "sent_idx": max(bisect.bisect_right(starts, part.start) - 1, 0),
         }
         if isinstance(part, Event):
-            tag = _tag("EVENT", {"eid": part.id, "class": _NOT_PREDICTED, **place})
+            name, own = "EVENT", {"eid": part.id, "class": "UNKNOWN" if tieval else _CLASS}
         else:
-            tag = _tag(
-                "TIMEX3", {"tid": part.id, **{name: getattr(part, name) for name in _TIMEX_FIELDS}, **place}
-            )
+            name, own = "TIMEX3", _timex(part, tieval)
+        tag = _tag(name, {**own, **place} if tieval else own)
         yield f"{_escaped(doc.text[done : part.start])}<{tag}>"
         done = part.start
         opened.append(part)
     yield _escaped(doc.text[done:])
 
 
-def _links(doc: Doc) -> Iterator[_Attributes]:
+def _timex(time: Time, tieval: bool) -> dict[str, Any]:
+    value, freq = time.value, time.freq
+    if not tieval:  # The schema counts repeats in whole numbers, or as X.
+        value, freq = schema_value(value), "XX" if freq and "." in freq else freq
+    return {
+        "tid": time.id,
+        "type": time.type,
+        "value": value,
+        "mod": time.mod,
+        "freq": freq,
+        "quant": time.quant,
+    }
+
+
+def _links(doc: Doc, tieval: bool) -> Iterator[_Attributes]:
     def link(event_id: str, kind: str, role: str, target: str) -> _Attributes:
         source = _instance(event_id)
-        return {"relType": kind, "eventInstanceID": source, role: target, "from": source, "to": target}
+        ends = {"from": source, "to": target} if tieval else {}
+        return {"relType": kind, "eventInstanceID": source, role: target, **ends}
 
     for relation in doc.relations:
         if kind := _BY_CONTAINMENT.get(relation.containment or "") or _BY_LABEL.get(relation.label):
