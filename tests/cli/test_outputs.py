@@ -69,6 +69,7 @@ def test_an_input_is_never_the_output(refused, monkeypatch, command):
     [
         "batch in.csv -o",
         "batch in.csv --ray none -o",
+        "timeline link.txt -o",
         "mine link.txt -o",
         "evaluate torque --predictions",
     ],

@@ -14,7 +14,7 @@ from typing import IO, Any
 from whenabouts.outputs import check_suffix
 from whenabouts.results.doc import Doc
 from whenabouts.view import render
-from whenabouts.view.csv import _inert
+from whenabouts.view.csv import safe_cell
 
 _Writer = Callable[[IO[bytes], IO[bytes]], None]
 _RECORD_COLUMNS = ("record", "record_answers", "record_warnings", "record_error")
@@ -62,13 +62,17 @@ def _write_table(delimiter: str, lines: IO[bytes], file: IO[bytes]) -> None:
 def _rows(number: int, result: dict[str, Any], width: int) -> Iterator[list[str]]:
     """A record's rows in the CSV view. One that has none gets a row all the same, so that it is not lost."""
     id = number if result["id"] is None else result["id"]
-    name = _inert(id) if isinstance(id, str) else _inert(json.dumps(id, ensure_ascii=False))
+    name = safe_cell(id) if isinstance(id, str) else safe_cell(json.dumps(id, ensure_ascii=False))
     if "error" in result:
-        yield [name, *[""] * width, "", "", _inert(f"Line {result['line']}: {result['error']}")]
+        yield [name, *[""] * width, "", "", safe_cell(f"Line {result['line']}: {result['error']}")]
         return
     doc = Doc.from_dict(result)
     answers = map(_answer, result["answers"])
-    notes = [_inert(" | ".join(answers)), _inert(" | ".join(notice.message for notice in doc.warnings)), ""]
+    notes = [
+        safe_cell(" | ".join(answers)),
+        safe_cell(" | ".join(notice.message for notice in doc.warnings)),
+        "",
+    ]
     for cells in _cells(doc)[1:] or [[""] * width]:
         yield [name, *cells, *notes]
         notes = [""] * len(notes)

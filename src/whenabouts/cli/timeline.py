@@ -45,7 +45,7 @@ def timeline(
         raise typer.BadParameter("Give exactly one of FILE (or - for standard input) and --text.")
     # Whatever can be wrong with the request shows before the model is loaded.
     out = Output.checked(output, format, [file, rules, corrections], all=all, top=top, formats=_FORMATS)
-    if out.format == "timeml" and (top or chronology):
+    if out.format in ("timeml", "tieval") and (top or chronology):
         raise typer.BadParameter("TimeML marks every event of the text: it takes no --top or --chronology.")
     from whenabouts.loading import load
     from whenabouts.timeline.corrections import correct_doc, read_corrections

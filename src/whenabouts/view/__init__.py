@@ -10,10 +10,10 @@ from whenabouts.results.doc import Doc
 from whenabouts.view.selection import Selection
 
 #: The formats that are text, which `render` gives.
-FORMATS = ("table", "json", "html", "csv", "timeml", "md", "timesketch")
+FORMATS = ("table", "json", "html", "csv", "timeml", "tieval", "md", "timesketch")
 BINARY_FORMATS = ("xlsx", "docx")
 #: What a `Chronology` can be written as. TimeML marks up one document.
-CHRONOLOGY_FORMATS = tuple(name for name in (*FORMATS, *BINARY_FORMATS) if name != "timeml")
+CHRONOLOGY_FORMATS = tuple(name for name in (*FORMATS, *BINARY_FORMATS) if name not in ("timeml", "tieval"))
 #: The formats that need no message about the result's warnings, since a reader of them meets those.
 SHOWS_WARNINGS = ("json", "html")
 
@@ -83,10 +83,10 @@ def export(
             from whenabouts.view.csv import render_csv
 
             content = render_csv(doc)
-        case "timeml", Doc() as doc:
+        case "timeml" | "tieval", Doc() as doc:
             from whenabouts.view.timeml import render_timeml
 
-            content = render_timeml(doc, name=title)
+            content = render_timeml(doc, name=title, tieval=format == "tieval")
         case _:
             chronology = Chronology.of(result, title) if isinstance(result, Doc) else result
             content, more = _cited(chronology, format, title, selection)

@@ -51,7 +51,7 @@ def render_csv(doc: Doc) -> str:
             "sentence": doc.text[slice(*doc.sentences[event.sentence])] if doc.sentences else None,
         }
         writer.writerow(
-            {name: _inert(cell) if isinstance(cell, str) else cell for name, cell in cells.items()}
+            {name: safe_cell(cell) if isinstance(cell, str) else cell for name, cell in cells.items()}
         )
     return buffer.getvalue()
 
@@ -69,9 +69,9 @@ def render_rows(listing: Listing) -> str:
             f"{row.importance:.2f}", "; ".join(entry.remarks), entry.why,
             " | ".join(map(str, entry.sources)), " | ".join(each.quotation for each in entry.sources),
         )  # fmt: skip
-        writer.writerow(_inert(cell or "") for cell in cells)
+        writer.writerow(safe_cell(cell or "") for cell in cells)
     return buffer.getvalue()
 
 
-def _inert(cell: str) -> str:
+def safe_cell(cell: str) -> str:
     return _FORMULA.sub(r"\1'", one_line(cell))
