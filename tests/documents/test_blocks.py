@@ -85,6 +85,12 @@ def test_a_chat_whose_dates_are_ambiguous_says_so():
     assert blocks(chat + "01/05/2021, 08:00 - Ben: and again")[0].date == "2021-04-03T20:14"
 
 
+@pytest.mark.parametrize("first", ["2019-01-09", "43474"])
+def test_a_row_whose_date_cannot_be_read_says_so(first):
+    _, (notice,) = date_blocks(Text(f"Date\tWhat\n{first}\tIt failed.\n43481\tWe left."), (), None, None)
+    assert (notice.kind, notice.about[-1]) == ("undated_row", "b3")
+
+
 def test_a_status_page_runs_backwards_over_midnight():
     page = "3 May 2021\n00:40 Resolved.\n00:10 Mended.\n23:50 Found.\n23:30 Failed."
     assert [block.date for block in blocks(page)[2:4]] == ["2021-05-03T00:10", "2021-05-02T23:50"]

@@ -56,7 +56,7 @@ def date_blocks(
     segments, pages = [], []
     for segment in text.blocks:
         own = marked[max(0, bisect_right(starts, segment.start) - 1)] if marked else None
-        segments.append(_as_marked(text.masked, segment, own) if own else segment)
+        segments.append(_as_marked(text.tidy.structure.masked, segment, own) if own else segment)
         pages.append(own.page if own else bisect_right(feeds, segment.start) + 1 if feeds else None)
     reader = _Reader(text, segments, today, day_first)
     blocks = []
@@ -98,7 +98,12 @@ class _Reader:
     def __init__(
         self, text: Text, segments: Sequence[Segment], today: datetime.date | None, day_first: bool | None
     ) -> None:
-        self._text, self._original, self._segments, self._today = text.masked, text.original, segments, today
+        self._text, self._original, self._segments, self._today = (
+            text.tidy.structure.masked,
+            text.original,
+            segments,
+            today,
+        )
         self._stamps = [segment.stamp for segment in segments if segment.stamp]
         self._day_first, self._is_guess = self._order() if day_first is None else (day_first, False)
         self._backwards = calendar.runs_backwards(self._stamps)
@@ -152,6 +157,14 @@ class _Reader:
         if undated := tuple(block.id for block, _ in heads if block.date is None):
             message = f"{len(undated)} of the messages have no readable date, and count from the document's."
             found.append(Notice(kind="undated_message", message=message, about=undated))
+        rows = zip(blocks, self._segments, strict=True)
+        if unread := {block.id: segment.unreadable for block, segment in rows if segment.unreadable}:
+            first = next(iter(unread.values()))[:40]
+            message = (
+                f'The date of {len(unread)} of the rows cannot be read, such as "{first}". '
+                "Write it like 2024-02-12."
+            )
+            found.append(Notice(kind="undated_row", message=message, about=tuple(unread)))
         return found
 
     def read(self, at: int) -> tuple[str, _Scope]:

@@ -32,6 +32,8 @@ class Segment:
     level: int | None = None
     #: For a header, the depth of the message under it. None for a header that starts no message.
     opens: int | None = None
+    #: For a row, what stands in its column of dates but cannot be read as one.
+    unreadable: str | None = None
 
     @property
     def span(self) -> Span:

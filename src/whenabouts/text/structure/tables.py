@@ -120,6 +120,7 @@ def _add_rows(
             (int(found[0]) for n in columns if n < len(labels) and (found := _YEAR.search(labels[n]))), None
         )
         author = next((n for n, label in enumerate(labels) if _AUTHOR.fullmatch(label)), None)
+        named = columns[:1] or [n for n, label in enumerate(labels) if label.lower() in ("date", "when")]
         above = None
         for line, row in zip(lines[first:stop], rows[first:stop], strict=True):
             above = stamp = _row_stamp(row, columns, year, above)
@@ -135,6 +136,9 @@ def _add_rows(
                     kind="table_row",
                     stamp=stamp,
                     author=name or None,
+                    unreadable=None
+                    if stamp
+                    else next((row[n].text for n in named if n < len(row)), None) or None,
                     depth=line.depth,
                 )
             )
@@ -150,12 +154,15 @@ def _is_header(
     dated = {
         n for other in below for n, cell in enumerate(other) if cell.stamp and n < len(row) and row[n].text
     }
+    if is_first and are_labels and any(cell.text.lower() == "date" for cell in row):
+        return True
     return is_ruled or (are_labels and any(is_first or _WHEN.search(row[n].text) for n in dated))
 
 
 def _date_columns(labels: Sequence[str], rows: Sequence[Sequence[_Cell]]) -> list[int]:
     """The column of dates, the column of clock times, or both."""
-    days, clocks = [], []
+    days: list[tuple[bool, bool, int]] = []
+    clocks: list[tuple[bool, bool, int]] = []
     for column in range(max(map(len, rows), default=0)):
         label = (labels[column] if column < len(labels) else "").replace("_", " ")
         cells = [row[column] for row in rows if column < len(row) and row[column].text]
