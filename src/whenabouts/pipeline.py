@@ -4,6 +4,7 @@ import datetime
 import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,9 +16,10 @@ from whenabouts.encoder.runtime import Runtime
 from whenabouts.errors import InputError, unknown
 from whenabouts.events.narrative import read_narrative
 from whenabouts.logic import Explanation, load_rules
-from whenabouts.questions.answering import Answerer, checked_questions
+from whenabouts.questions.answering import Answerer, Result, checked_questions, is_for_the_tower
+from whenabouts.questions.matcher import Matcher, open_matcher
 from whenabouts.results.chronology import Chronology
-from whenabouts.results.doc import Answer, Block, Doc, Notice
+from whenabouts.results.doc import Answer, Block, Doc, Event, Notice
 from whenabouts.text.language import seems_foreign
 from whenabouts.text.parsed import Text
 from whenabouts.text.spans import Span
@@ -48,6 +50,12 @@ class Pipeline:
         #: The rules that typical labels obey.
         self.rules = load_rules(rules)
         self.document_model: ChronologyModel | None = open_chronology(runtime)
+        self._last_asked: Result | None = None
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        """What reads a question, and links its words to the chronology's rows."""
+        return open_matcher(self.runtime.folder.path)
 
     def __repr__(self) -> str:
         return f"<whenabouts model in {self.runtime.folder.path}>"
@@ -71,14 +79,39 @@ class Pipeline:
 
     def ask(
         self,
-        text: str | Document,
+        text: str | Document | Doc,
         question: str,
         *,
         date: str | datetime.date | None = None,
         events: Iterable[Span] | None = None,
     ) -> Answer:
-        """The events of `text` that answer one question. For several, call the model with `questions`."""
-        return self._answer(text, date, events, None, [question]).answers[0]
+        """Answer one question about a text, or about a result.
+
+        A result is not read again, unless the question is one for the question tower.
+        """
+        if not isinstance(text, Doc):
+            return self._answer(text, date, events, None, [question]).answers[0]
+        if date is not None or events is not None:
+            raise InputError("A result has its own date and events. To change them, ask about its text.")
+        doc, parse = text, self.matcher.parser(*checked_questions([question]))
+        if is_for_the_tower(parse, len(doc.sentences)):
+            parsed, spans = _parsed(doc.text), [(event.start, event.end) for event in doc.events]
+            answerer = self._read(parsed, doc.text, doc.date, spans, None, [question])[1]
+            assert answerer is not None
+            return answerer.answers(self._result(doc))[0]
+        # The index of the rows is kept for the next question.
+        last = self._last_asked
+        result = self._last_asked = last if last and last.doc is doc else self._result(doc)
+        return result.compute(question, parse)
+
+    def _result(self, doc: Doc) -> Result:
+        return Result(doc, self.matcher, self.day_first, self._typical_duration)
+
+    def _typical_duration(self, doc: Doc, event: Event) -> str | None:
+        if commonsense.TOWER not in self.runtime.folder.config.towers:
+            return None
+        alone = commonsense.add_typical(self.runtime, self.rules, replace(doc, events=(event,), relations=()))
+        return alone.events[0].duration.label if alone.events[0].duration else None
 
     def predict(
         self,
@@ -104,7 +137,7 @@ class Pipeline:
         doc = arrange(predicted, parsed)
         if self.document_model and vectors and doc.events:
             doc = self.document_model(doc, parsed, vectors)
-        return replace(doc, answers=answerer.answers(doc)) if answerer else doc
+        return replace(doc, answers=answerer.answers(self._result(doc))) if answerer else doc
 
     def _read(
         self,
@@ -124,7 +157,7 @@ class Pipeline:
         )
         given = None if events is None else _checked_spans(events, text.original)
         mentions = timex.find(text)
-        answerer = Answerer(self.runtime, text, questions) if questions else None
+        answerer = Answerer(self.runtime, self.matcher, text, questions) if questions else None
         stated = [(mention.start, mention.end) for mention in mentions]
         vectors = self.document_model.vectors(text, stated) if self.document_model else None
         narrative = read_narrative(
@@ -132,7 +165,7 @@ class Pipeline:
             text,
             stated,
             given,
-            answerer.reader.read if answerer else None,
+            answerer.reader.read if answerer and answerer.reader else None,
             on_states=vectors.read if vectors else None,
         )
         statuses = [narrative.governing.get(index) for index in range(len(mentions))]

@@ -9,6 +9,7 @@ CONTAINMENTS = ("none", "contains", "during")
 FACTUALITIES = ("happened", "claimed", "planned", "negated", "hypothetical")
 #: How the date of a chronology's row is known.
 BASES = ("stated", "context", "computed", "corrected")
+ANSWER_KINDS = ("events", "date", "yesno", "length")
 
 UNITS = ("second", "minute", "hour", "day", "week", "month", "year", "decade", "century")
 TIMES_OF_DAY = ("dawn", "morning", "noon", "afternoon", "evening", "dusk", "night", "midnight")

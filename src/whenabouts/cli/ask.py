@@ -12,7 +12,7 @@ from whenabouts.cli import options
 def ask(
     file: Annotated[str, typer.Argument(metavar="FILE", help=options.FILE_HELP)],
     questions: Annotated[
-        list[str], typer.Argument(metavar="QUESTION...", help='Such as "What happened before the fire?".')
+        list[str], typer.Argument(metavar="QUESTION...", help='Such as "When did Dana quit?".')
     ],
     date: options.Date = None,
     model: options.Model = "base",

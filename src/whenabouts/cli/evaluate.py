@@ -28,6 +28,7 @@ BENCHMARKS = (
     "mctaco",
     "torque",
     "ecbplus",
+    "questions",
 )
 
 

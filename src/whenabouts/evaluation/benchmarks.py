@@ -10,6 +10,7 @@ from whenabouts.evaluation import (
     merging,
     narrative,
     public_chronologies,
+    questions,
     torque,
     transfer,
     wikiwars,
@@ -37,6 +38,7 @@ BENCHMARKS: Mapping[str, Callable[[Pipeline, Path, bool], list[Score]]] = {
     "mctaco": transfer.mctaco,
     "torque": torque.torque_scores,
     "ecbplus": merging.ecbplus_scores,
+    "questions": questions.question_scores,
 }
 
 

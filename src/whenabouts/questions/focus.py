@@ -13,8 +13,8 @@ from whenabouts.text.spans import Span
 
 # An event may be mentioned in several sentences; this many of them are read with the question.
 _MENTIONS = 5
-# A text this short is a passage like TORQUE's, and is read whole.
-_SHORT = 3
+#: A text of this many sentences is a passage like TORQUE's, and is read whole.
+SHORT = 3
 # Words further from an event count for next to nothing, and a sentence may be as long as the text.
 _REACH = 60
 
@@ -42,7 +42,7 @@ class WordIndex:
 
     def focus(self, query: Query) -> list[int]:
         """The sentences that match the question best. A rare word counts for more."""
-        if len(self._words) <= _SHORT:
+        if len(self._words) <= SHORT:
             return list(range(len(self._words)))
         scores: defaultdict[int, float] = defaultdict(float)
         for key, weight in query.names.items():

@@ -55,6 +55,7 @@ _NUMBER = re.compile(r"(?<![\w-])\d+(?![\w-])")
 _NEGATED = re.compile(r"\b(?:not|never|cannot)\b|n't\b")
 _FUTURE = re.compile(r"\b(?:will|shall|future|(?:is|are) going to)\b")
 _MODAL = re.compile(r"\b(?:would|should|can|could|may|might|must|\w*likely|probably|possibly|usually)\b")
+_WHILE = re.compile(r"\bwhil(?:e|st)\b")
 _ENDS = re.compile(r"\b(?:finish\w*|end(?:s|ed)?|complet\w*|stop\w*)\b")
 
 
@@ -89,6 +90,11 @@ def read_query(question: str) -> Query:
     relation = _RELATIONS[words[link]]
     is_plain = relation != "during" and not _names(frame, []) and not _ENDS.search(" ".join(clause))
     return Query(question, kind, relation, _names(frame, clause), _statuses(" ".join(frame)) * is_plain)
+
+
+def has_mood(frame: str) -> bool:
+    """Whether the asking words hold a negation, a modal, a future or "while"."""
+    return any(cue.search(frame.lower()) for cue in (_NEGATED, _FUTURE, _MODAL, _WHILE))
 
 
 def find_terms(text: str, within: Span) -> list[Span]:

@@ -160,10 +160,18 @@ class Match:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Answer:
-    """The events that answer a question, in text order. Iterating gives their matches."""
+    """The answer to a question, and the events that are its evidence. Iterating gives their matches."""
 
     question: str
-    #: The ids of the events. None, and no `warning`, means that the answer is "nothing".
+    #: One of `scales.ANSWER_KINDS`.
+    kind: str = "events"
+    #: An ISO prefix for a date, a boolean for a yes or no, an ISO duration for a length; otherwise None.
+    value: str | bool | None = None
+    #: The answer in one plain sentence. For a refusal it is the warning.
+    text: str = ""
+    #: The ids of the chronology's rows that hold the events, in time order.
+    rows: tuple[str, ...] = ()
+    #: The ids of the events, in text order. None, and no `warning`, means that the answer is "nothing".
     events: tuple[str, ...] = ()
     matches: tuple[Match, ...] = ()
     #: The ids of the events that the question names.

@@ -170,6 +170,7 @@ def _check_ids(doc: Doc) -> None:
     for at, answer in enumerate(doc.answers):
         named = (*answer.events, *answer.about, *(match.event for match in answer.matches))
         check(f"answers.{at}", named, event_ids, "event")
+        check(f"answers.{at}.rows", answer.rows, rows, "row")
     for at, anchor in enumerate(doc.anchors):
         check(f"anchors.{at}", [anchor.event], event_ids, "event")
         check(f"anchors.{at}", anchor.low_because + anchor.high_because, evidence, "time or event")

@@ -34,6 +34,7 @@ TypicalTime: Any = _one_of[scales.TYPICAL_TIMES]
 Order: Any = _one_of[scales.RELATIONS]
 Factuality: Any = _one_of[scales.FACTUALITIES]
 Basis: Any = _one_of[scales.BASES]
+AnswerKind: Any = _one_of[scales.ANSWER_KINDS]
 Prefix = Annotated[StrictStr, Field(pattern=r"^-?\d{4,}(-\d\d(-\d\d(T\d\d:\d\d)?)?)?$")]
 
 
@@ -255,9 +256,16 @@ class Match(Marked):
 
 
 class Answer(Shape):
-    """The events that answer a question. No events, and no warning, means that the answer is "nothing"."""
+    """An answer and its evidence. No events, and no warning, means that the answer is "nothing"."""
 
     question: StrictStr
+    kind: AnswerKind = "events"
+    value: StrictBool | StrictStr | None = None
+    """An ISO prefix for a date, a boolean for a yes or no, an ISO duration for a length."""
+    text: StrictStr = ""
+    """The answer in one plain sentence."""
+    rows: Ids = ()
+    """The chronology's rows that hold the events, in time order."""
     events: Ids
     matches: tuple[Match, ...]
     about: Ids = ()

@@ -1,4 +1,4 @@
-"""Answers for the terminal: each event with its probability and date, and picked out in its sentence."""
+"""Answers for the terminal: the sentence, and then each event picked out of its quotation."""
 
 from rich.console import Console
 from rich.text import Text
@@ -16,10 +16,14 @@ def print_answers(doc: Doc, console: Console | None = None) -> None:
         if number:
             console.print()
         console.print(Text(printable(" ".join(answer.question.split())), style="bold"))
-        lines = [(2, Text(f"Warning: {answer.warning}", style="yellow"))] if answer.warning else []
+        lines = [(2, Text(f"Warning: {printable(answer.warning)}", style="yellow"))] if answer.warning else []
+        if answer.text and not answer.warning:
+            lines.append((2, Text(printable(answer.text))))
+        # Only the question tower judges each event apart from the others.
+        is_judged = any(match.source == "text" for match in answer)
         for quote in quotes:
-            lines.append((2, _sentence(quote)))
-            lines += [(4, _details(match)) for _, match in quote if match]
+            lines.append((4, _sentence(quote)))
+            lines += [(6, _details(match)) for _, match in quote if match and is_judged]
         for indent, line in lines or [(2, Text("Nothing."))]:
             for wrapped in line.wrap(console, max(console.width - indent, 20)):
                 wrapped.rstrip()

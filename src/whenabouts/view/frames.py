@@ -48,7 +48,7 @@ _COLUMNS: Mapping[str, Mapping[str, str | tuple[str, ...]]] = {
     "answers": {
         "question": "string", "event": "string", "start": "Int64", "end": "Int64", "text": "string",
         "probability": "float64", "source": "string", "earliest": "string", "latest": "string",
-        "about": "object", "warning": "string",
+        "about": "object", "warning": "string", "kind": "string", "value": "object", "answer": "string",
     },
     "warnings": {"kind": "string", "message": "string", "about": "object"},
 }  # fmt: skip
@@ -92,7 +92,7 @@ def _event_rows(event: Event) -> Iterator[_Row]:
 def _answer_rows(answer: Answer) -> Iterator[_Row]:
     """A row for each match. A question without any keeps one, so that it does not vanish."""
     for match in [_fields(match) | _fields(match.when) for match in answer.matches] or [{}]:
-        yield _fields(answer) | match
+        yield _fields(answer) | {"answer": answer.text, "text": None} | match
 
 
 def _chronology_rows(row: Row) -> Iterator[_Row]:

@@ -175,12 +175,10 @@ def test_an_answer_does_not_depend_on_the_other_questions_and_the_text_is_read_o
 @pytest.mark.parametrize(
     ("question", "reason"),
     [
-        ("Who paid?", "does not ask which events"),
-        ("What colour is the car now?", "does not ask which events"),
-        ("How long did Ann pay?", "length of time"),
+        ("Who paid?", "does not ask about time"),
+        ("What colour is the car now?", "does not ask about time"),
         ("What happened after that?", "does not name the event"),
         ("What happened before the earthquake?", "does not seem to mention"),
-        ("When did Bob swim?", "does not seem to mention"),
     ],
 )
 def test_a_question_that_cannot_be_answered_gets_a_warning(nlp, question, reason):
@@ -192,22 +190,19 @@ def test_a_question_that_cannot_be_answered_gets_a_warning(nlp, question, reason
     assert words(answered) == ["paid", "left"]
 
 
-def test_a_long_text_is_answered_through_its_timeline(nlp):
+def test_a_long_text_is_answered_from_its_chronology(nlp):
     days = ["Ann paid", "Bob called", "Cy called", "Dee ate", "Eve called", "Max called", "Bob ran"]
     text = " ".join(f"{clause} on {day} March 2024." for day, clause in enumerate(days, 1))
     verbs = [match.span() for match in re.finditer("paid|called|ate|ran", text)]
     doc = nlp(text, events=verbs, questions=[f"What happened {way} Dee ate?" for way in ("before", "after")])
-    dated = {event.id for event in doc.events if event.when.earliest and event.status.label == "finished"}
-    before, after = ({m.event for m in answer if m.source == "timeline"} for answer in doc.answers)
     assert [answer.about for answer in doc.answers] == [("e4",), ("e4",)]
-    assert (before, after) == ({"e1", "e2"} & dated, {"e6", "e7"} & dated)
-    assert before
+    assert {match.source for answer in doc.answers for match in answer} == {"timeline"}
+    assert [answer.events for answer in doc.answers] == [("e1", "e2", "e3"), ("e5", "e6", "e7")]
 
 
-def test_when_is_answered_by_the_event_itself(nlp):
-    assert words(nlp.ask("Ann paid after Bob left.", "When did Bob leave?")) == ["left"]
-    spans = [(0, 5), (6, 13)]
-    assert words(nlp.ask("Talks stopped.", "When did the talks stop?", events=spans)) == ["stopped"]
+def test_a_result_is_read_again_for_the_tower(nlp):
+    text, question = "Ann paid after Bob left.", "What happened after Bob left?"
+    assert nlp.ask(nlp(text), question) == nlp.ask(text, question)
 
 
 def test_an_empty_text_answers_nothing(nlp):
@@ -244,10 +239,10 @@ def test_the_command_picks_the_answer_out_of_its_sentence(model, run, tmp_path):
     code, out, _ = run("ask", file, *questions, "--model", model)
     lines = out.splitlines()
     assert code == 0
-    assert lines[:2] == [questions[0], "  Ann [paid] after Bob left."]
-    assert lines[2].startswith("    paid: ")
-    assert lines[4:8] == [questions[1], "  Nothing.", "", r"Who [red]paid\x1b?"]
-    assert lines[8].startswith("  Warning: ")
+    assert lines[:3] == [questions[0], "  The text has “Ann paid”.", "    Ann [paid] after Bob left."]
+    assert lines[3].startswith("      paid: ")
+    assert lines[5:9] == [questions[1], "  Nothing.", "", r"Who [red]paid\x1b?"]
+    assert lines[9].startswith("  Warning: ")
     _, out, _ = run("ask", file, questions[0], "--model", model, "--json")
     assert json.loads(out)["answers"][0]["events"] == ["e1"]
 

@@ -89,7 +89,7 @@ def create_app(
 
     @app.post("/ask", response_model=schema.Answer, responses=_REFUSALS)
     async def ask(body: AskRequest, request: Request) -> Response:
-        """The events that answer one question. For several, give /analyse the questions."""
+        """The answer to one question, with its evidence. For several, give /analyse the questions."""
 
         def job() -> Response:
             answer = nlp.ask(body.text, body.question, date=body.date)

@@ -1,0 +1,208 @@
+"""Answers that are rows: those in a period, before or after an event, of an actor, first or last."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Mapping
+
+from whenabouts.questions.asking import Asking
+from whenabouts.questions.chronicle import Chronicle, Entry
+from whenabouts.questions.lengths import ending_of
+from whenabouts.questions.lexicon import find_terms
+from whenabouts.questions.periods import Period
+from whenabouts.questions.replies import Reply, listed, named, quoted, refusal
+from whenabouts.text.roots import stem
+from whenabouts.timex.prefixes import coarsened, extent
+
+#: For each row that may belong to an answer, the probability that it does.
+Chances = Mapping[int, float]
+
+_ACTOR = (
+    r"\b(?:did|does|do|has|have|will|is|was|were)\s+(?P<a>[^…]+?)\s+"
+    r"(?:do|done|doing|(?:going |supposed |due )?to do|take)\b"
+    r"|\b(?:thing|what|everything)\s+(?P<b>[^…]+?)\s+did\b|\bhappened to\s+(?P<topic>[^…?]+?)"
+    r"(?=\s+(?:in|on|at|during|before|after|since|between|from|by|until)\b|\W*$)"
+)
+_PRONOUNS = frozenset(["he", "she", "they", "it", "who"])
+_WRITER = re.compile(r"(?:the )?(?:author|writer|narrator|diarist|blogger)|i", re.I)
+_NOT_ACTIVE = re.compile(r"\b(?:is|are|was|were|be|been|being|of|for|in|with)\b|\b(?:the|an?|his|her)$", re.I)
+_PLANNED = r"\b(?:planned|scheduled|due|will|upcoming|to do)\b"
+_UNLISTED = ("negated", "hypothetical")
+# The first and the last row are compared with this many rivals.
+_RIVALS = 3
+
+
+def _subject(entry: Entry) -> str:
+    """For a row without an actor, the title's words before an active verb."""
+    before, found, _ = entry.row.title.partition(f" {entry.mentions[0].text}")
+    return before if found and not _NOT_ACTIVE.search(before) else ""
+
+
+def _actors(chronicle: Chronicle) -> list[tuple[str, bool]]:
+    """Each row's actor, and whether it is a guess: a pronoun stands for the last actor that was named."""
+    actors = [(entry.row.actor or _subject(entry), not entry.row.actor) for entry in chronicle.entries]
+    places = [(id(entry.mentions[0].source), entry.mentions[0].start) for entry in chronicle.entries]
+    named_at = sorted(
+        (places[at], actor) for at, (actor, _) in enumerate(actors) if actor and find_terms(actor)
+    )
+    for at, (actor, _) in enumerate(actors):
+        before = bisect_left(named_at, (places[at], ""))
+        if actor.lower() in _PRONOUNS and before and named_at[before - 1][0][0] == places[at][0]:
+            actors[at] = (f"{actor} {named_at[before - 1][1]}", True)
+    return actors
+
+
+def _stems(words: str) -> list[str]:
+    return [stem(term.word) for _, term in find_terms(words)]
+
+
+def _of_actor(asking: Asking, who: str, *, is_topic: bool) -> Chances:
+    actors, chances = _actors(asking.chronicle), {}
+    wanted = _stems(who)
+    if not wanted or _WRITER.fullmatch(who):
+        pronoun = "i" if _WRITER.fullmatch(who) else who.lower()
+        chances = {at: 0.9 for at, (actor, _) in enumerate(actors) if actor.lower().split()[:1] == [pronoun]}
+        behind = [actors[at][0] for at in chances if actors[at][1]]
+        wanted = _stems(behind[0]) if behind else wanted
+    for at, (actor, is_guess) in enumerate(actors if wanted else ()):
+        # In "Henry's mother", the actor is the mother.
+        words = actor + " " + asking.chronicle[at].title if is_topic else re.split(r"['’]s\s", actor)[-1]
+        own = _stems(words)
+        is_part = bool(own) and set(own) <= set(wanted) and (wanted[-1] in own or who.istitle())
+        if set(wanted) <= set(own) or is_part:
+            chances.setdefault(at, 0.7 if is_guess else 0.95)
+        elif wanted[-1] in own:
+            chances.setdefault(at, 0.4)
+    return chances
+
+
+def _in_period(asking: Asking) -> Chances | None:
+    """None where the question's time cannot be placed."""
+    chronicle, phrase = asking.chronicle, asking.phrase
+    assert phrase is not None
+    period = phrase.among([entry.row.date for entry in chronicle.entries if entry.row.date and entry.row.key])
+    chances = {}
+    for at, entry in enumerate(chronicle.entries):
+        inside = period.holds(entry.row.date) if period else None
+        if inside:
+            chances[at] = (1 + entry.row.confidence) / 2
+        elif inside is None:
+            chances[at] = 0.9 if not entry.row.date and phrase.is_stated_for(entry) else 0.04
+    return chances if period or max(chances.values(), default=0) > 0.5 else None
+
+
+def _select(asking: Asking, fits: Callable[[int], float], scope: str) -> tuple[Chances, str] | Reply:
+    """The rows that fit, and have the actor and lie in the period that the question gives, if it does."""
+    chances: Chances = {at: fits(at) for at in range(len(asking.chronicle))}
+    if actor := asking.says(_ACTOR):
+        who = actor[str(actor.lastgroup)]
+        own = _of_actor(asking, who, is_topic=actor.lastgroup == "topic")
+        if max(own.values(), default=0) < 0.5:
+            return refusal("events", f"The text does not seem to tell of anything that {quoted(who)} did.")
+        chances = {at: chances[at] * chance for at, chance in own.items()}
+        scope = f"{'about' if actor.lastgroup == 'topic' else 'by'} {who} {scope}"
+    elif asking.parse.operation == "actor":
+        return refusal("events", 'It is not clear whose acts this asks for. Ask "What did X do?".')
+    if asking.phrase:
+        if (inside := _in_period(asking)) is None:
+            return refusal(
+                "events", f"{quoted(asking.phrase.words)} cannot be placed among the text's dates."
+            )
+        chances = {at: chances[at] * chance for at, chance in inside.items() if at in chances}
+        scope = f"{scope} {asking.phrase.words}"
+    elif asking.parse.operation == "window":
+        return refusal("events", "This question has no date or time that could be read.")
+    planned = {at: chance for at, chance in chances.items() if asking.chronicle[at].factuality == "planned"}
+    if asking.says(_PLANNED) and max(planned.values(), default=0) > 0.5:
+        chances = planned
+    return chances, " ".join(scope.split()) or "in the text"
+
+
+def _chosen(chronicle: Chronicle, chances: Chances) -> list[int]:
+    """The key rows that fit; failing those, any that do."""
+    fitting = sorted(at for at, chance in chances.items() if chance > 0.5)
+    lesser = [at for at in fitting if chronicle[at].factuality not in _UNLISTED]
+    best = max((chronicle[at].importance for at in lesser), default=0)
+    return [at for at in fitting if chronicle[at].key] or [
+        at for at in lesser if chronicle[at].importance >= best / 2
+    ]
+
+
+def _nothing(chronicle: Chronicle, chances: Chances, scope: str) -> Reply:
+    if doubtful := [at for at, chance in sorted(chances.items()) if chance > 0.02 and chronicle[at].key]:
+        names = listed([named(chronicle[at]) for at in doubtful])
+        return refusal("events", f"The text puts nothing surely {scope}, but leaves it open for {names}.")
+    return Reply("events", f"The text tells of nothing {scope}.")
+
+
+def _list(asking: Asking, fits: Callable[[int], float], scope: str = "") -> Reply:
+    chronicle, selected = asking.chronicle, _select(asking, fits, scope)
+    if isinstance(selected, Reply):
+        return selected
+    chances, scope = selected
+    if not (rows := _chosen(chronicle, chances)):
+        return _nothing(chronicle, chances, scope)
+    worth = {at: chance * chronicle[at].importance for at, chance in chances.items()}
+    expected_f1 = 2 * sum(worth[at] for at in rows) / (len(rows) + sum(worth.values()))
+    text = f"{scope[0].upper()}{scope[1:]}: {listed([named(chronicle[at]) for at in rows])}."
+    return Reply("events", text, None, tuple(rows), chance=expected_f1)
+
+
+def _edge(asking: Asking, fits: Callable[[int], float], scope: str, *, last: bool) -> Reply:
+    """The earliest or the latest of the rows that fit."""
+    chronicle, selected = asking.chronicle, _select(asking, fits, scope)
+    if isinstance(selected, Reply):
+        return selected
+    chances, scope = selected
+    real = {
+        at: chance for at, chance in chances.items() if chronicle[at].factuality in ("happened", "claimed")
+    }
+    if not (rows := _chosen(chronicle, real)[:: -1 if last else 1]):
+        return _nothing(chronicle, real, scope)
+    at, *rivals = rows[: _RIVALS + 1]
+    lead = min((asking.order.before(*((r, at) if last else (at, r))) for r in rivals), default=1.0)
+    text = f"The {'last' if last else 'first'} event {scope} is {named(chronicle[at])}."
+    return Reply("events", text, None, (at,), chance=lead * chances[at] * (1 + chronicle[at].importance) / 2)
+
+
+def everything(asking: Asking) -> Reply:
+    return _list(asking, lambda _: 1.0)
+
+
+def first_or_last(asking: Asking) -> Reply:
+    return _edge(asking, lambda _: 1.0, "", last=asking.parse.operation == "last")
+
+
+def _side(asking: Asking, at: int, *, after: bool) -> Callable[[int], float]:
+    return lambda other: 0.0 if other == at else asking.order.before(*((at, other) if after else (other, at)))
+
+
+def before_or_after(asking: Asking, at: int) -> Reply:
+    side = asking.parse.operation
+    return _list(asking, _side(asking, at, after=side == "after"), f"{side} {named(asking.chronicle[at])}")
+
+
+def nearest(asking: Asking, at: int) -> Reply:
+    after = asking.parse.operation == "next"
+    scope = f"{'after' if after else 'before'} {named(asking.chronicle[at])}"
+    return _edge(asking, _side(asking, at, after=after), scope, last=not after)
+
+
+def between(asking: Asking, a: int, b: int) -> Reply:
+    a, b = sorted((a, b))
+    later, earlier = _side(asking, a, after=True), _side(asking, b, after=False)
+    scope = f"between {named(asking.chronicle[a])} and {named(asking.chronicle[b])}"
+    return _list(asking, lambda other: min(later(other), earlier(other)), scope)
+
+
+def during(asking: Asking, at: int) -> Reply:
+    chronicle, row = asking.chronicle, asking.chronicle[at]
+    is_day = asking.says(r"\bday\b")
+    if not (row.end or is_day) and (last := ending_of(asking, at)) is not None:
+        return between(asking, at, last)
+    if not row.date or not (row.end or len(row.date) >= len("YYYY-MM-DD")):
+        return refusal("events", f"The text does not say from when to when {quoted(row.title)} lasted.")
+    start, end = (row.date, row.end) if row.end and not is_day else (coarsened(row.date, "day"),) * 2
+    period = Period(((extent(start).start, extent(end).end),))
+    chances = {True: 0.9, None: 0.04, False: 0.0}
+    scope = f"{'during' if row.end and not is_day else 'on the day of'} {named(row)}"
+    return _list(asking, lambda other: (other != at) * chances[period.holds(chronicle[other].date)], scope)
