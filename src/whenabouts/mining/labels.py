@@ -157,7 +157,7 @@ def _upper_bound(sentence: str, phrase: TimePhrase, text: str) -> float | None:
         is_adverb = not preposition and words[1] in ("next", "following", "same", "previous")
         if is_adverb or preposition in ("in", "within", "over", "during"):
             return _DAY if words[-1] == "weekend" else length_in_seconds(" ".join(words[1:]))
-    if kind == "amount" and preposition in ("in", "within"):
+    if kind == "amount" and preposition in ("in", "within") and words[0] != "the":
         return None if _RECORD.search(sentence, 0, phrase.start) else length_in_seconds(text)
     if kind == "era" and preposition in ("in", "during"):
         return UNIT_SECONDS["century" if "centur" in text.lower() else "decade"]

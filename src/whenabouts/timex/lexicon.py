@@ -100,7 +100,7 @@ BELOW_100 = "(<tens> <ones>? | <small>)"
 CARDINAL = (
     f"((<digits> | {BELOW_100} | a) <multiplier> <multiplier>?"
     f" (and? {BELOW_100} hundred? (and {BELOW_100})?)?"
-    f" | <digits> | {BELOW_100}) (and a? half | and a quarter | #fraction)?"
+    f" | <digits> | {BELOW_100}) (and a? half | and a quarter | #dash? #fraction)?"
 )
 VAGUE = (
     "((a? few | several) <multiplier>? | some | many | a number of | <multipliers> of (<multipliers> of)?)"

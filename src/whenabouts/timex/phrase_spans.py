@@ -72,7 +72,7 @@ _PREPOSITION = _ending(
     r"|starting"
 )
 #: The grammar takes these into an extent as modifiers, but they do a preposition's work.
-_LEADING = re.compile(r"(?:(?:early|late|earlier|later) in|around|over) ", re.IGNORECASE)
+_LEADING = re.compile(r"(?:(?:early|late|earlier|later) in|around|over|up to) ", re.IGNORECASE)
 _TAIL = re.compile(
     r"(?: (?:or (?:so|more|two|longer|less)|on end|at a time|in a row"
     r"|(?:each|more|longer|per side)(?=[.,]))\b)?"
@@ -82,7 +82,8 @@ _POSSESSIVE = re.compile(r"['’]s\b")
 _DETERMINER = re.compile(r"(?:\b(?:the|an?|his|her|its|their|our|my|your)|['’]s) \Z", re.IGNORECASE)
 _NOUN = re.compile(r" [^\W\d]")
 _COMPOUND = re.compile(
-    r"(?:an? |the )?(?P<core>\S+-(?!long)[a-z]+(?<!s)(?:[- ]long)?|\S*[a-z]-?long)", re.IGNORECASE
+    r"(?:an? |the |nearly |almost )?(?P<core>\S+-(?!long)[a-z]+(?<!s)(?:[- ]long)?|\S*[a-z]-?long)",
+    re.IGNORECASE,
 )
 _WINDOW = re.compile(
     r"(?:.* )?(?:the (?:past|last|next|coming|first|final|following|previous|same|preceding)|recent|coming)\b"
@@ -93,10 +94,11 @@ _CAPITALISED = re.compile(
     rf"\b(?=[A-Z][a-z])(?i:{UNIT_PATTERN}|{TIME_OF_DAY_PATTERN}|{SEASON_PATTERN}|today|tonight|tomorrow|weekend)\b"
 )
 _BARE_NAME = re.compile(rf"(?:the )?(?:{MONTH_PATTERN}|{TIME_OF_DAY_PATTERN}|{SEASON_PATTERN}|weekend)")
+_INSIDE = ("over", "during", "for", "on", "in", "at", "through", "throughout")
 _THE_UNIT = re.compile(rf"the (?:(?!night){UNIT_PATTERN}|weekend)")
 _MODIFIED = re.compile(r" (?:(?<=s )of|mornings|afternoons|evenings|nights|days)\b")
 _RANGE_LINK = re.compile(r" ?[-–/] ?| (?:to|or|and) ")
-_POINT_LINK = re.compile(r",? (?:(?:on|at|of) )?")
+_POINT_LINK = re.compile(r",? | (?:on|at|of) ")
 
 
 def find_time_phrases(sentence: str) -> list[TimePhrase]:
@@ -128,7 +130,9 @@ def _stands_apart(sentence: str, phrase: TimePhrase) -> bool:
         return True
     source = " ".join(phrase.words)
     if _THE_UNIT.fullmatch(source):
-        return phrase.preposition in ("over", "during", "for", "on", "in", "at", "through", "throughout")
+        return phrase.preposition.rpartition(" ")[2] in _INSIDE and not sentence.startswith(
+            " since", phrase.end
+        )
     if _MODIFIED.match(sentence, phrase.end) and len(phrase.words) == 1:
         return phrase.kind != "point" and phrase.preposition not in ("", "of", "to", "on")  # "Years of cuts".
     if phrase.kind == "year":
@@ -136,7 +140,7 @@ def _stands_apart(sentence: str, phrase: TimePhrase) -> bool:
         return bool(phrase.preposition) or bracketed or len(phrase.words) > 2
     is_bare_name = _BARE_NAME.fullmatch(source)
     is_object = phrase.preposition in ("", "to", "of") or (
-        phrase.preposition == "for" and len(phrase.words) == 1
+        phrase.preposition in ("for", "on") and len(phrase.words) == 1
     )
     return not (is_bare_name and is_object)
 
@@ -176,7 +180,7 @@ def _kind(sentence: str, mention: Mention) -> str | None:
     if isinstance(meaning, Loose):
         return meaning.kind
     if isinstance(meaning, Elapsed):
-        return "point" if meaning.part else "offset" if meaning.origin or meaning.amount else None
+        return None if not (meaning.origin or meaning.amount) else "point" if meaning.part else "offset"
     if isinstance(meaning, Point):
         return _kind_of_point(meaning, source)
     assert isinstance(meaning, Fixed)
