@@ -27,6 +27,7 @@ from whenabouts.text.surrogates import refuse_surrogates
 from whenabouts.timeline import arrange
 from whenabouts.timeline.chronology.model import ChronologyModel, open_chronology
 from whenabouts.timeline.chronology.vectors import Vectors
+from whenabouts.timex.offsets import origin_words
 from whenabouts.typical import commonsense
 
 if TYPE_CHECKING:
@@ -166,6 +167,7 @@ class Pipeline:
             stated,
             given,
             answerer.reader.read if answerer and answerer.reader else None,
+            likely=origin_words(text, mentions),
             on_states=vectors.read if vectors else None,
         )
         statuses = [narrative.governing.get(index) for index in range(len(mentions))]

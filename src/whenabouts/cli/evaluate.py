@@ -12,6 +12,7 @@ from whenabouts.cli import options
 
 # Named here so that --help need not import the benchmarks; a test keeps the two lists alike.
 BENCHMARKS = (
+    "chronology",
     "matres",
     "events",
     "status",

@@ -24,6 +24,11 @@ CREDITS = {
     "maccrobat": "MACCROBAT2020 (Caufield et al. 2019), from a republication that states no terms; the "
     "text is journals' case reports.",
     "ecbplus": "ECB+ (Cybulska and Vossen 2014), CC BY 3.0; the text is publishers' news.",
+    "chronologies": (
+        "This project's chronologies, model-labelled. The texts are news, Wikipedia, post-mortems, court "
+        "opinions, clinical and accident reports, minutes, blogs, diaries and public-domain fiction, each "
+        "under the terms of the source that its labels name; and model-written mail, chats and notes."
+    ),
     "raw/newswire": "TempEval-3's silver newswire (Gigaword). No terms stated.",
     "raw/news": "Publishers' news in ramybaly/Article-Bias-Prediction, an Apache-2.0 repository.",
     "raw/wikinews": "Wikinews, CC BY 2.5.",

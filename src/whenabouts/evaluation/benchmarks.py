@@ -6,6 +6,7 @@ from pathlib import Path
 from whenabouts.corpora.location import data_folder
 from whenabouts.errors import InputError, unknown
 from whenabouts.evaluation import (
+    chronology,
     commonsense,
     merging,
     narrative,
@@ -22,6 +23,7 @@ from whenabouts.pipeline import Pipeline
 
 #: Each takes the model, the folder of data sets, and whether to score held-out data and not the test split.
 BENCHMARKS: Mapping[str, Callable[[Pipeline, Path, bool], list[Score]]] = {
+    "chronology": chronology.chronology,
     "matres": narrative.matres,
     "events": narrative.events,
     "status": narrative.status,

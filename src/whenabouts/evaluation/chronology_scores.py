@@ -43,13 +43,20 @@ class Scored:
     confidence: float = 0.0
     factuality: str = "happened"
     title: str = ""
+    importance: float = 0.0
 
 
 def rows_of(doc: Doc) -> list[Scored]:
     spans = {event.id: (event.start, event.end) for event in doc.events}
     return [
         Scored(
-            [spans[name] for name in row.events], row.date, row.key, row.confidence, row.factuality, row.title
+            [spans[name] for name in row.events],
+            row.date,
+            row.key,
+            row.confidence,
+            row.factuality,
+            row.title,
+            row.importance,
         )
         for row in doc.chronology
     ]

@@ -1,7 +1,7 @@
 """Reading a text with the narrative tower: events, status, order, and the ties to time expressions."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -22,6 +22,8 @@ from whenabouts.text.words import overlaps
 EVENT_HEADS = ("event_timeml", "event_torque")
 # A containment bounds a typical duration, so it is given only where the head is fairly sure.
 _CONTAINED = 0.6
+# What is added to the log-odds of a word that an offset counts from. The detector is shy of nouns.
+_LIKELY = 5.0
 
 #: Is told a head's name, the span or spans of each of its items, and their [items, labels] logits.
 Listener = Callable[[str, Iterable[Sequence[Span]], np.ndarray], None]
@@ -55,12 +57,14 @@ def read_narrative(
     on_window: WindowReader | None = None,
     listener: Listener | None = None,
     on_states: StateReader | None = None,
+    likely: Collection[str] = (),
 ) -> Narrative:
     """`times` and `given` are in text order. Each sentence is judged in the first window that holds it.
 
-    `on_window` is shown each window, so that another tower need not run the trunk again.
+    `on_window` is shown each window, so that another tower need not run the trunk again. `likely` are
+    words, in lower case, that the text itself treats as events.
     """
-    reader = _Reader(runtime, text, times, given, listener or (lambda *_: None))
+    reader = _Reader(runtime, text, times, given, listener or (lambda *_: None), likely)
     for window in runtime.tokenizer.windows(text, runtime.folder.config.window_tokens):
         prefix = runtime.read_prefix(window.ids)
         states = reader.read(window, prefix.feed)
@@ -84,11 +88,13 @@ class _Reader:
         times: Sequence[Span],
         given: Sequence[Span] | None,
         listener: Listener,
+        likely: Collection[str],
     ) -> None:
         self._text, self._times, self._given, self._listener = text, times, given, listener
         self._tower = runtime.tower("narrative")
         self._heads = self._tower.heads
         self._syntax = runtime.tower("phrase") if "phrase" in runtime.folder.config.towers else None
+        self._likely = likely
         self._read_to = 0
         self.narrative = Narrative()
 
@@ -164,6 +170,8 @@ class _Reader:
         logits = event_logits(
             [self._judge(head, words, vectors) for head in EVENT_HEADS], self._tower.settings
         )
+        if self._likely:
+            logits += [_LIKELY * (self._text[word].lower() in self._likely) for word in words]
         found = np.flatnonzero(logits >= 0)
         return [words[index] for index in found], all_rounded(sigmoid(logits[found]))
 

@@ -1,8 +1,10 @@
 """Times that are counted from an event: "hospital day 4", "two days before the fire", "three days later"."""
 
 import re
+from collections.abc import Sequence
 
 from whenabouts.results.doc import Offset
+from whenabouts.text.parsed import Text
 from whenabouts.timex.meanings import Elapsed, Fixed, Mention, Point, Shift
 from whenabouts.timex.rules.lengths import duration_value, vague_value
 
@@ -118,6 +120,18 @@ class OffsetReader:
         if end == start or self._text[start:end].lower() in ("that", "this", "which", "then"):
             return Offset(value=value, origin="previous")
         return Offset(value=value, origin="event", start=start, end=end)
+
+
+def origin_words(text: Text, mentions: Sequence[Mention]) -> frozenset[str]:
+    """The nouns that a text's offsets count from, in lower case: "fire" in "two days before the fire"."""
+    reader, tidy = OffsetReader(text.tidy.text), text.tidy
+    offsets = (reader.read(mention.at(*tidy.inward(mention.start, mention.end))) for mention in mentions)
+    names = (
+        tidy.text[offset.start : offset.end].lower().split() for offset in offsets if offset and offset.end
+    )
+    return frozenset(
+        name[-1] for name in names if len(name) == 1 or (len(name) == 2 and _STARTS_CLAUSE.fullmatch(name[0]))
+    )
 
 
 def signed(amount: float, unit: str, *, vague: bool = False) -> str:

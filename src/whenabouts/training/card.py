@@ -1,6 +1,8 @@
 """The model card, written from the model's config."""
 
+from whenabouts.corpora.credits import CREDITS
 from whenabouts.encoder.folder import ModelConfig
+from whenabouts.training.recipe import Recipe
 
 _LIMITS = """\
 ## Limits
@@ -29,10 +31,21 @@ def write_card(config: ModelConfig) -> str:
             "",
             f"## Tower: {name}",
             "",
-            f"Adapter: {tower.adapter.kind}. Heads: {', '.join(tower.heads)}.",
+            f"Adapter: {tower.adapter.kind}. Heads: {', '.join(tower.heads) or 'the document model'}.",
         ]
         lines += ["", "| trained on | source and terms |", "|---|---|"]
         lines += [f"| {source} | {terms} |" for source, terms in tower.provenance.data.items()]
         lines += ["", "| on held-out training documents | |", "|---|---|"]
         lines += [f"| {figure} | {value:.3g} |" for figure, value in tower.provenance.held_out.items()]
     return "\n".join([*lines, "", _LIMITS])
+
+
+def credits_of(recipe: Recipe) -> dict[str, str]:
+    """Each source of a recipe, with its terms."""
+    credits = {}
+    for source in recipe.data:
+        name = source.path.name if source.path else str(source.corpus)
+        credits[name] = source.credit if source.path else CREDITS[name]
+        if source.teacher:
+            credits[name] += " What people have not labelled is model-labelled, by a teacher."
+    return credits

@@ -1,19 +1,22 @@
 """A run's state, in one safetensors file: weights, optimiser moments, and the best weights so far."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import torch
-from accelerate import PartialState
+from accelerate import Accelerator, PartialState
 from accelerate.utils import broadcast_object_list
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
+from whenabouts.encoder.cache import fingerprint
 from whenabouts.errors import RecipeError
 from whenabouts.files import atomic_file
+from whenabouts.training.recipe import Recipe
 from whenabouts.training.task import Verdict
 
 
@@ -31,6 +34,20 @@ class Checkpoint:
     path: Path
     #: Stands for the recipe and its data. A run resumes only from a checkpoint with the same one.
     fingerprint: str
+
+    @classmethod
+    def of(
+        cls, recipe: Recipe, inputs: Sequence[object], restart: bool, accelerator: Accelerator
+    ) -> "Checkpoint":
+        """The one beside a recipe's output. `inputs` are JSON values that stand for its encoder and data."""
+        settings = recipe.model_dump(
+            mode="json", exclude={"output": True, "training": {"checkpoint_seconds"}}
+        )
+        output = recipe.output.resolve()
+        checkpoint = cls(output.with_name(f"{output.name}.checkpoint"), fingerprint(settings, *inputs))
+        if restart and accelerator.is_main_process:
+            checkpoint.path.unlink(missing_ok=True)
+        return checkpoint
 
     def save(
         self, state: State, parameters: dict[str, nn.Parameter], optimizer: torch.optim.Optimizer

@@ -1,8 +1,9 @@
 """What the loop trains on, whatever the task: token sequences, spans in them, and labels for the heads."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -73,22 +74,28 @@ class Batch:
         return cls(examples, rows, targets)
 
 
+#: Whatever a task trains on. Its length counts against a batch's tokens.
+AnyExample = TypeVar("AnyExample", bound=Sized)
+
+
 @dataclass(frozen=True)
-class Pool:
+class Pool(Generic[AnyExample]):
     """One source's training examples, and the share of them that an epoch draws."""
 
-    examples: Sequence[Example]
+    examples: Sequence[AnyExample]
     per_epoch: float
 
 
-def batches(examples: Sequence[Example], budget: int) -> list[Sequence[Example]]:
+def batches(examples: Sequence[AnyExample], budget: int) -> list[list[AnyExample]]:
     """Consecutive examples, `budget` tokens at a time."""
     return list(pack(examples, len, budget))
 
 
-def epoch_batches(pools: Sequence[Pool], budget: int, seed: int, epoch: int) -> list[Sequence[Example]]:
+def epoch_batches(
+    pools: Sequence[Pool[AnyExample]], budget: int, seed: int, epoch: int
+) -> list[list[AnyExample]]:
     """An epoch's batches. A pool that is drawn in part takes turns, so that all of it is seen."""
-    drawn: list[Example] = []
+    drawn: list[AnyExample] = []
     for index, pool in enumerate(pools):
         order = random.Random(f"{seed} pool {index}").sample(pool.examples, len(pool.examples))
         count = int(np.ceil(pool.per_epoch * len(order)))

@@ -2,7 +2,8 @@
 
 import logging
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +42,26 @@ def export(
         # Half precision would lose the small steps that full fine-tuning takes from large weights.
         tensors[key] = parameter.detach().to(torch.float32 if tower.adapter.kind == "full" else torch.float16)
         parameter.data = tensors[key].float()
+    with writing_tower(tensors, name, tower, config, start, output) as folder:
+        gap = parity_gap(network, Runtime(open_model(folder)), name, Batch.of(probes))
+        if not gap <= _TOLERANCE:
+            raise ModelError(
+                f"The exported model's logits differ from the trained one's by {gap:.2g}, so it was "
+                "not written. The encoder may not be a plain BERT or RoBERTa. The checkpoint is kept."
+            )
+    _log.info("Wrote %s; torch and ONNX agree to %.1g", output, gap)
+
+
+@contextmanager
+def writing_tower(
+    tensors: dict[str, torch.Tensor],
+    name: str,
+    tower: TowerSpec,
+    config: ModelConfig,
+    start: ModelFolder | None,
+    output: Path,
+) -> Iterator[Path]:
+    """Yield the finished folder, to be checked. It becomes `output` if the block ends well."""
     with atomic_folder(output) as folder:
         save_file(tensors, tower_file(folder, name))
         # safetensors creates its file for the owner alone.
@@ -55,13 +76,7 @@ def export(
         tower = tower.model_copy(update={"sha256": sha256(tower_file(folder, name))})
         config = config.model_copy(update={"towers": {**_with_records(config.towers), name: tower}})
         finish(folder, config)
-        gap = parity_gap(network, Runtime(open_model(folder)), name, Batch.of(probes))
-        if not gap <= _TOLERANCE:
-            raise ModelError(
-                f"The exported model's logits differ from the trained one's by {gap:.2g}, so it was "
-                "not written. The encoder may not be a plain BERT or RoBERTa. The checkpoint is kept."
-            )
-    _log.info("Wrote %s; torch and ONNX agree to %.1g", output, gap)
+        yield folder
     for kept in config.towers:
         ModelFolder(output, config).warn_if_stale(kept)
 

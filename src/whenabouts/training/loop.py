@@ -2,38 +2,41 @@
 
 import logging
 import time
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
+from typing import Any, Generic, Protocol
 
 import numpy as np
 import torch
 from accelerate import Accelerator
+from torch import Tensor, nn
 
 from whenabouts.errors import RecipeError
-from whenabouts.training.activations import Activations
 from whenabouts.training.checkpoint import Checkpoint, State
-from whenabouts.training.examples import Batch, Example, Pool, Targets, batches, epoch_batches
-from whenabouts.training.network import Network
+from whenabouts.training.examples import AnyExample, Pool, epoch_batches
 from whenabouts.training.progress import Progress
 from whenabouts.training.recipe import Recipe
-from whenabouts.training.task import Predictions, Task
+from whenabouts.training.task import Verdict
 
 _log = logging.getLogger(__name__)
 _LARGEST_GRADIENT = 1.0
 
 
-class Loop:
-    def __init__(
-        self,
-        recipe: Recipe,
-        task: Task,
-        network: Network,
-        accelerator: Accelerator,
-        activations: Activations | None,
-    ) -> None:
-        self._recipe, self._task, self._network = recipe, task, network
-        self._accelerator, self._activations = accelerator, activations
+class Objective(Protocol[AnyExample]):
+    """What the loop trains: a network with a `trained()` of its named parameters, its loss and its score."""
+
+    network: Any
+
+    def loss(self, model: nn.Module, part: list[AnyExample], whole: list[AnyExample]) -> Tensor:
+        """What `part` adds to the loss of `whole`. `model` is the network, wrapped for this process."""
+
+    def judge(self, held_out: list[AnyExample]) -> Verdict: ...
+
+
+class Loop(Generic[AnyExample]):
+    def __init__(self, recipe: Recipe, objective: Objective[AnyExample], accelerator: Accelerator) -> None:
+        self._recipe, self._objective, self._accelerator = recipe, objective, accelerator
+        network = objective.network
         self._parameters = network.trained()
         options = recipe.training
         self._rates = options.learning_rate, options.head_learning_rate or options.learning_rate
@@ -44,7 +47,9 @@ class Loop:
         optimizer = torch.optim.AdamW(groups, weight_decay=options.weight_decay)
         self._model, self._optimizer = accelerator.prepare(network, optimizer)
 
-    def run(self, pools: Sequence[Pool], held_out: Sequence[Example], checkpoint: Checkpoint) -> State:
+    def run(
+        self, pools: Sequence[Pool[AnyExample]], held_out: list[AnyExample], checkpoint: Checkpoint
+    ) -> State:
         """Train, from the checkpoint if there is one, and return the best epoch or mean."""
         options = self._recipe.training
         epochs = [
@@ -81,7 +86,7 @@ class Loop:
                 saved = time.monotonic()
         return state
 
-    def _step(self, examples: Sequence[Example], step: int, steps: int) -> float:
+    def _step(self, examples: list[AnyExample], step: int, steps: int) -> float:
         accelerator = self._accelerator
         process, processes = accelerator.process_index, accelerator.num_processes
         # Seeding each step spares the checkpoint the generators' states.
@@ -94,9 +99,8 @@ class Loop:
 
         # A process that the batch leaves idle must still join in the exchange of gradients.
         mine = examples[process::processes]
-        part = Batch.of(mine or examples[:1])
         self._model.train()
-        loss = self._task.loss(self._model(part, self._hidden(part)), part, Batch.of(examples))
+        loss = self._objective.loss(self._model, mine or examples[:1], examples)
         if not torch.isfinite(loss):
             raise RecipeError(f"The loss is not finite at step {step + 1}. Lower the learning rate.")
         # Gradients are averaged over the processes, and the parts must be summed.
@@ -116,28 +120,11 @@ class Loop:
             else:
                 means[name] = parameter.clone()
 
-    def _judge(self, state: State, held_out: Sequence[Example], title: str) -> None:
-        verdict = self._task.judge(self.predict(held_out))
+    def _judge(self, state: State, held_out: list[AnyExample], title: str) -> None:
+        self._objective.network.eval()
+        verdict = self._objective.judge(held_out)
         figures = ", ".join(f"{name} {value:.4g}" for name, value in verdict.figures.items())
         _log.info("%s, held out: %s", title, figures)
         if state.best is None or verdict.score >= state.best.score:
             state.best = verdict
             state.best_weights = {name: p.detach().cpu().clone() for name, p in self._parameters.items()}
-
-    @torch.no_grad()
-    def predict(self, examples: Sequence[Example]) -> Predictions:
-        self._network.eval()
-        logits, targets = defaultdict(list), defaultdict(list)
-        for group in batches(examples, self._recipe.training.batch_tokens):
-            batch = Batch.of(group)
-            for head, values in self._network(batch, self._hidden(batch)).items():
-                logits[head].append(values.float().cpu().numpy())
-                targets[head].append(batch.targets[head])
-        return {
-            head: (np.concatenate(logits[head]), Targets.join(parts, [0] * len(parts)))
-            for head, parts in targets.items()
-        }
-
-    def _hidden(self, batch: Batch) -> torch.Tensor | None:
-        cached = self._activations
-        return cached.read(batch.examples, self._accelerator.device) if cached else None

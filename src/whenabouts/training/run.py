@@ -9,10 +9,8 @@ import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 from accelerate.utils import gather_object
 
-from whenabouts.corpora.credits import CREDITS
 from whenabouts.corpora.location import data_folder
 from whenabouts.encoder import pretrained
-from whenabouts.encoder.cache import fingerprint
 from whenabouts.encoder.folder import (
     EncoderSpec,
     ModelConfig,
@@ -25,7 +23,9 @@ from whenabouts.encoder.heads import FEATURES_HEAD
 from whenabouts.encoder.tokens import Tokenizer
 from whenabouts.errors import DataError, RecipeError, unknown
 from whenabouts.files import sha256
+from whenabouts.timeline.chronology.model import TOWER as CHRONOLOGY
 from whenabouts.training.activations import Activations
+from whenabouts.training.card import credits_of
 from whenabouts.training.checkpoint import Checkpoint
 from whenabouts.training.examples import Example, Pool
 from whenabouts.training.export import export
@@ -34,11 +34,13 @@ from whenabouts.training.loop import Loop
 from whenabouts.training.network import Network
 from whenabouts.training.recipe import Recipe
 from whenabouts.training.task import Reading, Task, Verdict
+from whenabouts.training.tasks.chronology import run as chronology
 from whenabouts.training.tasks.classification import McTaco, TimeBank
 from whenabouts.training.tasks.events import Narrative
 from whenabouts.training.tasks.phrases import Phrase
 from whenabouts.training.tasks.questions import Questions
 from whenabouts.training.tasks.typical import CommonSense
+from whenabouts.training.tower_objective import TowerObjective
 
 _log = logging.getLogger(__name__)
 _TASKS: dict[str, type[Task]] = {
@@ -60,11 +62,8 @@ def train(
     `sample` is the share of the data to use. The result is the best epoch's, or None in a process other
     than the first.
     """
-    if recipe.task not in _TASKS:
-        raise RecipeError(unknown("task", recipe.task, _TASKS))
-    task = _TASKS[recipe.task](recipe)
-    if not task.takes_teacher and any(source.teacher for source in recipe.data):
-        raise RecipeError(f"This {recipe.task} recipe cannot learn from a teacher. Remove data.teacher.")
+    if recipe.task not in (*_TASKS, CHRONOLOGY):
+        raise RecipeError(unknown("task", recipe.task, (*_TASKS, CHRONOLOGY)))
     output = recipe.output.resolve()
     check_output(output)
     accelerator = Accelerator(
@@ -72,6 +71,11 @@ def train(
         # A batch need not have labels for every head.
         kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
     )
+    if recipe.task == CHRONOLOGY:
+        return chronology.train(recipe, data_folder(data), sample, restart, accelerator)
+    task = _TASKS[recipe.task](recipe)
+    if not task.takes_teacher and any(source.teacher for source in recipe.data):
+        raise RecipeError(f"This {recipe.task} recipe cannot learn from a teacher. Remove data.teacher.")
     start = open_model(recipe.start.model) if recipe.start else None
     config, files = (start.config, pretrained.encoder_of(start)) if start else _new_model(recipe)
     architecture = pretrained.Architecture.read(files / pretrained.CONFIG)
@@ -101,7 +105,8 @@ def train(
     if start and origin:
         _continue_from(start, recipe, task, network)
     activations = Activations(config.encoder, precision) if config.encoder.trunk_layers else None
-    loop = Loop(recipe, task, network, accelerator, activations)
+    objective = TowerObjective(task, network, activations, accelerator.device, recipe.training.batch_tokens)
+    loop = Loop(recipe, objective, accelerator)
     if activations:
         for process, processes in _shares(accelerator):
             with accelerator.autocast():
@@ -109,11 +114,8 @@ def train(
             accelerator.wait_for_everyone()
             activations.refresh()
 
-    settings = recipe.model_dump(mode="json", exclude={"output": True, "training": {"checkpoint_seconds"}})
-    identity = fingerprint(settings, config.encoder.checksums, origin and origin.sha256, _digest(everything))
-    checkpoint = Checkpoint(output.with_name(f"{output.name}.checkpoint"), identity)
-    if restart and accelerator.is_main_process:
-        checkpoint.path.unlink(missing_ok=True)
+    inputs = config.encoder.checksums, origin and origin.sha256, _digest(everything)
+    checkpoint = Checkpoint.of(recipe, inputs, restart, accelerator)
     state = loop.run(pools, held_out, checkpoint)
     accelerator.end_training()
     if not accelerator.is_main_process or state.best is None:
@@ -123,7 +125,7 @@ def train(
         network = new_network()
     for name, parameter in network.trained().items():
         parameter.data.copy_(state.best_weights[name])
-    credits = {**(origin.provenance.data if origin else {}), **_credits(recipe)}
+    credits = {**(origin.provenance.data if origin else {}), **credits_of(recipe)}
     tower = TowerSpec(
         sha256="",
         adapter=recipe.adapter,
@@ -177,7 +179,7 @@ def _new_model(recipe: Recipe) -> tuple[ModelConfig, Path]:
     return ModelConfig(encoder=spec, window_tokens=recipe.encoder.window_tokens, towers={}), files
 
 
-def _read(recipe: Recipe, task: Task, reading: Reading) -> tuple[list[Pool], list[Example]]:
+def _read(recipe: Recipe, task: Task, reading: Reading) -> tuple[list[Pool[Example]], list[Example]]:
     pools, held_out = [], []
     for source in recipe.data:
         training, held = task.examples(source, reading)
@@ -219,13 +221,3 @@ def _digest(examples: Sequence[Example]) -> str:
         for _, targets in sorted(example.targets.items()):
             digest.update(targets.spans.tobytes() + (targets.wanted > 0).tobytes())
     return digest.hexdigest()
-
-
-def _credits(recipe: Recipe) -> dict[str, str]:
-    credits = {}
-    for source in recipe.data:
-        name = source.path.name if source.path else str(source.corpus)
-        credits[name] = source.credit if source.path else CREDITS[name]
-        if source.teacher:
-            credits[name] += " What people have not labelled is model-labelled, by a teacher."
-    return credits

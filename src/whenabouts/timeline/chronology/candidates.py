@@ -22,6 +22,8 @@ from whenabouts.timex.prefixes import PRECISIONS, compatible, extent, precision_
 
 #: What an event can point at besides a time. They index the network's vectors for them, from the end.
 NOTHING, WRITTEN, BLOCK = SPECIALS = (-3, -2, -1)
+#: The values of an origin pair's first feature where the offset names the event, or one of its stem.
+NAMING = (1, 2, 3, 5, 6, 7)
 
 _TIMES_BEHIND, _TIMES_AHEAD, _FIRST_TIMES = 10, 4, 2
 _EVENTS_BEHIND, _EVENTS_AHEAD, _FIRST_EVENTS, _NAMESAKES = 40, 10, 8, 4
@@ -49,24 +51,21 @@ def date_pairs(nodes: Nodes) -> Pairs:
     ]
     places = nodes.position[usable].tolist()
     dated = [node for node in usable if nodes.dates[node]]
+    dated_places = nodes.position[dated].tolist()
     candidates, rows = [], []
-    # The moments of the events that a stated time dates, in the order of the first ranking.
-    stated_ranks = np.unique(nodes.rank[nodes.is_dated])
+    # For each event, how many stated dates the first ordering puts before it.
+    dates_before = np.unique(nodes.rank[nodes.is_dated]).searchsorted(nodes.rank, side="right").tolist()
     for event, item in enumerate(nodes.doc.events):
         at = bisect_left(places, nodes.position[event])
         near = usable[max(0, at - _TIMES_BEHIND) : at + _TIMES_AHEAD]
         tied = [node for time in item.times if nodes.dates[node := nodes.index[time]]]
         sources = [NOTHING, *(source for source in (WRITTEN, BLOCK) if date_of(nodes, event, source))]
-        sources += sorted({*near, *dated[:_FIRST_TIMES], *tied})
-        candidates.append(sources)
-        previous = next(
-            (
-                date
-                for node in reversed(near)
-                if places and nodes.position[node] < nodes.position[event] and (date := nodes.dates[node])
-            ),
-            None,
+        sources += sorted(
+            time for time in {*near, *dated[:_FIRST_TIMES], *tied} if not _names(nodes, time, event)
         )
+        candidates.append(sources)
+        before = bisect_left(dated_places, nodes.position[event])
+        previous = nodes.dates[dated[before - 1]] if before else None
         dates = [date_of(nodes, event, source) for source in sources]
         for source, date in zip(sources, dates, strict=True):
             row = [
@@ -89,7 +88,7 @@ def date_pairs(nodes: Nodes) -> Pairs:
                     (time.id in item.times) + 2 * (time.id in item.when.because) + 4 * bool(time.offset),
                     place_in(nodes.cues.cue(item, time), list(Cue)) if is_near else 0,
                     bisect_left(usable, source) - at + _TIMES_BEHIND if source in near else 14,
-                    *_through_governor(nodes, event, source, stated_ranks),
+                    *_through_governor(nodes, event, source, dates_before),
                 ]
             )
     left, right = flattened(candidates, range(nodes.events))
@@ -109,6 +108,12 @@ def date_pairs(nodes: Nodes) -> Pairs:
             ]
         ),
     )
+
+
+def _names(nodes: Nodes, time: int, event: int) -> bool:
+    """Whether a time's offset counts from this very mention, which it then cannot date."""
+    offset = nodes.time(time).offset
+    return bool(offset and (offset.start or 0) <= nodes.spans[event][0] < (offset.end or 0))
 
 
 def _places(nodes: Nodes) -> tuple[np.ndarray, ...]:
@@ -135,14 +140,13 @@ def _agreement(date: str | None, other: str | None) -> int:
     return 0 if not date or not other else 1 if date == other else 2 if compatible(date, other) else 3
 
 
-def _through_governor(nodes: Nodes, event: int, time: int, stated_ranks: np.ndarray) -> tuple[int, int]:
+def _through_governor(nodes: Nodes, event: int, time: int, dates_before: list[int]) -> tuple[int, int]:
     """How the event compares with the one that the time belongs to."""
     if not nodes.tied[time]:
         return 15, 0
     governor = nodes.tied[time][0]
-    steps = np.diff(stated_ranks.searchsorted([nodes.rank[governor], nodes.rank[event]], side="right"))[0]
     alike = (nodes.stem[governor] == nodes.stem[event]) + 2 * (nodes.status[governor] == nodes.status[event])
-    return int(np.clip(steps, -4, 4)) + 4, 1 + alike
+    return max(-4, min(dates_before[event] - dates_before[governor], 4)) + 4, 1 + alike
 
 
 def origin_pairs(nodes: Nodes) -> Pairs:
@@ -163,7 +167,7 @@ def origin_pairs(nodes: Nodes) -> Pairs:
         rows.append([15, 15, kind, 15, 15, 15])
         rows += [
             [
-                (start <= nodes.spans[event][0] < end)
+                _names(nodes, node, event)
                 + 2 * (nodes.stems[event] in stems)
                 + 4 * (event in nodes.tied[node]),
                 kind + 7 * (nodes.stems[event] in stems),

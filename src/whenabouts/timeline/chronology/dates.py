@@ -11,6 +11,7 @@ import numpy as np
 from whenabouts.encoder.heads import sigmoid, softmax
 from whenabouts.results.rows import Conflict
 from whenabouts.timeline.chronology.candidates import BLOCK, NOTHING, WRITTEN, date_of
+from whenabouts.timeline.chronology.network import KEY
 from whenabouts.timeline.chronology.scores import Graph, Scores
 from whenabouts.timeline.chronology.settings import Settings
 from whenabouts.timex.prefixes import PRECISIONS, coarsened, compatible, extent, shifted
@@ -49,7 +50,7 @@ class Dated:
 class Pointers:
     """What each mention points at, before it is known which mentions are one event."""
 
-    def __init__(self, graph: Graph, scores: Scores) -> None:
+    def __init__(self, graph: Graph, scores: Scores, scene: float) -> None:
         self.graph, self._origins = graph, scores.origins
         self.of: list[list[Pointer]] = []
         precisions = list(PRECISIONS)
@@ -61,7 +62,35 @@ class Pointers:
             self.of.append(
                 [Pointer(event, sources[at // 4], precisions[at % 4], chance) for at, chance in places]
             )
-        self._dates = [_summed((self.date(each), each.probability) for each in own) for own in self.of]
+        self._dates = self._sum_by_date()
+        if scene:
+            self._draw_together(scores, scene)
+            self._dates = self._sum_by_date()
+
+    def _sum_by_date(self) -> list[dict[str | None, float]]:
+        return [_summed((self.date(each), each.probability) for each in own) for own in self.of]
+
+    def _draw_together(self, scores: Scores, strength: float) -> None:
+        """One step of mean-field inference: events that likely share a date vote on each other's."""
+        pairs, is_key = self.graph.events, sigmoid(scores.events[:, KEY])
+        votes: list[dict[str | None, float]] = [defaultdict(float) for _ in self.of]
+        voters = np.ones(len(self.of))
+        for pair in np.flatnonzero(scores.same_date > 0).tolist():
+            ends = int(pairs.left[pair]), int(pairs.right[pair])
+            for event, other in (ends, ends[::-1]):
+                weight = math.tanh(scores.same_date[pair] / 2) * is_key[other]
+                voters[event] += weight
+                for date, chance in self._dates[other].items():
+                    votes[event][date] += weight * chance * bool(date)
+        for event, own in enumerate(self.of):
+            drawn = [
+                each.probability * math.exp(strength * votes[event][self.date(each)] / voters[event])
+                for each in own
+            ]
+            self.of[event] = [
+                each._replace(probability=chance / sum(drawn))
+                for each, chance in zip(own, drawn, strict=True)
+            ]
 
     def date(self, pointer: Pointer) -> str | None:
         date = date_of(self.graph.nodes, pointer.event, pointer.source)

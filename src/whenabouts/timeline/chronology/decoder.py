@@ -12,7 +12,7 @@ from whenabouts.scales import FACTUALITIES
 from whenabouts.timeline.chronology.agreement import row_bounds
 from whenabouts.timeline.chronology.dates import Dated, Dater, Pointers
 from whenabouts.timeline.chronology.merging import cluster
-from whenabouts.timeline.chronology.network import FACTUALITY, KEY, LEADING, Network
+from whenabouts.timeline.chronology.network import FACTUALITY, KEY, LEADING
 from whenabouts.timeline.chronology.ordering import order_rows
 from whenabouts.timeline.chronology.scores import Graph, Scores
 from whenabouts.timeline.chronology.settings import Settings
@@ -24,13 +24,10 @@ _STATED = 100.0
 _LEAST = 0.05
 
 
-def decode(
-    graph: Graph, scores: Scores, network: Network, words: np.ndarray, settings: Settings
-) -> tuple[Row, ...]:
-    """`words` are the network's vectors for the text's words."""
+def decode(graph: Graph, scores: Scores, settings: Settings) -> tuple[Row, ...]:
     nodes, events = graph.nodes, graph.nodes.doc.events
     is_key, leads = sigmoid(scores.events[:, KEY]), sigmoid(scores.events[:, LEADING])
-    pointers = Pointers(graph, scores)
+    pointers = Pointers(graph, scores, settings.scene)
     clusters = cluster(
         nodes.events,
         graph.events,
@@ -57,13 +54,19 @@ def decode(
     order = order_rows(bounds, _preferences(graph, scores, groups, dated, weights, settings))
     names = {index: f"r{place}" for place, index in enumerate(order, 1)}
     pairs = graph.titles.pairs(sorted(group[0] for group in groups))
-    logits = network.titles(scores.states, words, graph.titles.triggers, pairs)
+    logits = scores.titles(pairs)
     factuality = softmax(scores.events[:, FACTUALITY])
+    titles = [
+        graph.titles.spell(lead, pairs.right[near := pairs.of(lead)], logits[near]) for lead, *_ in groups
+    ]
+    # Two rows that would read the same, such as "reported" and "leak" in "reported a leak", are listed once.
+    wordings = [(events[group[0]].sentence, title) for group, (title, _) in zip(groups, titles, strict=True)]
+    listed = {wordings[index]: index for index in sorted(range(len(groups)), key=importance.__getitem__)}
     rows = []
     for index in order:
-        group, own = groups[index], dated[index]
-        near = pairs.of(group[0])
-        title, actor = graph.titles.spell(group[0], pairs.right[near], logits[near])
+        group, own, (title, actor) = groups[index], dated[index], titles[index]
+        if listed[wordings[index]] != index:
+            importance[index] *= _LEAST
         rows.append(
             Row(
                 id=names[index],

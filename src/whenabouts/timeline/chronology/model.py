@@ -2,6 +2,9 @@
 
 from dataclasses import asdict
 
+import numpy as np
+
+from whenabouts.encoder.folder import Weights
 from whenabouts.encoder.heads import one_thread
 from whenabouts.encoder.runtime import Runtime
 from whenabouts.errors import ModelError
@@ -10,7 +13,7 @@ from whenabouts.text.parsed import Text
 from whenabouts.text.spans import Span
 from whenabouts.timeline.chronology.agreement import with_rows
 from whenabouts.timeline.chronology.decoder import decode
-from whenabouts.timeline.chronology.network import Network, shapes
+from whenabouts.timeline.chronology.network import Network, members, shapes
 from whenabouts.timeline.chronology.scores import Graph, Scores
 from whenabouts.timeline.chronology.settings import Settings
 from whenabouts.timeline.chronology.vectors import Vectors
@@ -19,19 +22,28 @@ TOWER = "chronology"
 
 
 class ChronologyModel:
-    def __init__(self, network: Network, settings: Settings) -> None:
-        self._network, self._settings = network, settings
+    """An ensemble of networks, and the decoder's settings."""
+
+    def __init__(self, weights: Weights, settings: Settings) -> None:
+        self._networks, self._settings = list(map(Network, members(weights))), settings
 
     def vectors(self, text: Text, times: list[Span]) -> Vectors:
         """What must be shown each window of a text."""
-        return Vectors(text, times, one_thread()(self._network.words))
+        return Vectors(text, times, self.project)
+
+    def project(self, words: np.ndarray) -> np.ndarray:
+        """[words, networks, width], from the trunk's vectors."""
+        with one_thread():
+            return np.stack([network.words(words) for network in self._networks], axis=1)
+
+    def scores(self, graph: Graph, words: np.ndarray) -> Scores:
+        return Scores.mean([Scores.of(graph, each, words[:, at]) for at, each in enumerate(self._networks)])
 
     def __call__(self, doc: Doc, text: Text, vectors: Vectors) -> Doc:
         """An arranged document with its chronology."""
         graph = Graph.of(doc, text, vectors)
         with one_thread():
-            scores = Scores.of(graph, self._network)
-            return with_rows(doc, decode(graph, scores, self._network, vectors.of_words(), self._settings))
+            return with_rows(doc, decode(graph, self.scores(graph, vectors.of_words()), self._settings))
 
 
 def open_chronology(runtime: Runtime) -> ChronologyModel | None:
@@ -39,8 +51,12 @@ def open_chronology(runtime: Runtime) -> ChronologyModel | None:
     folder = runtime.folder
     if TOWER not in folder.config.towers:
         return None
+    folder.warn_if_stale(TOWER)
     weights, settings = folder.weights(TOWER), folder.tower(TOWER).settings
-    stored = {name: weight.shape for name, weight in weights.items()}
-    if stored != shapes(runtime.architecture.hidden) or settings.keys() - asdict(Settings()).keys():
+    stored = [{name: weight.shape for name, weight in each.items()} for each in members(weights)]
+    if (
+        any(each != shapes(runtime.architecture.hidden) for each in stored)
+        or settings.keys() - asdict(Settings()).keys()
+    ):
         raise ModelError(f"The {TOWER} tower in {folder.path} does not fit this release. Upgrade whenabouts.")
-    return ChronologyModel(Network(weights), Settings(**settings))
+    return ChronologyModel(weights, Settings(**settings))

@@ -10,7 +10,7 @@ import numpy as np
 
 from whenabouts.encoder.heads import softmax
 from whenabouts.scales import FACTUALITIES
-from whenabouts.timeline.chronology.candidates import SPECIALS
+from whenabouts.timeline.chronology.candidates import NAMING, SPECIALS
 from whenabouts.timeline.chronology.features import FEATURES, VALUES, Pairs, codes, signed
 from whenabouts.timeline.chronology.nodes import Nodes
 from whenabouts.timex.prefixes import PRECISIONS
@@ -22,8 +22,9 @@ WIDTH, LAYERS, _ATTENTION_HEADS, _PAIR_WIDTH, _WORD_WIDTH = 128, 2, 4, 64, 128
 #: A node attends to this many on either side.
 _REACH = 48
 _CHUNK = 4096
+_NAMED = 3.0
 #: The outputs of each head that scores pairs.
-PAIR_HEADS = {"date": len(PRECISIONS), "origin": 1, "coreference": 1, "order": 1, "title": 5}
+PAIR_HEADS = {"date": len(PRECISIONS), "origin": 1, "coreference": 1, "order": 2, "title": 5}
 #: The outputs of the head that scores events: is it of a key row, is it that row's title, and its factuality.
 KEY, LEADING, FACTUALITY = 0, 1, slice(2, 2 + len(FACTUALITIES))
 
@@ -57,6 +58,15 @@ def shapes(encoder: int) -> dict[str, tuple[int, ...]]:
     for name, shape in layers.items():
         found |= {f"{name}.weight": shape, f"{name}.bias": shape[1:]}
     return found
+
+
+def members(weights: Mapping[str, Array]) -> list[dict[str, Array]]:
+    """The weights of each network of an ensemble, which are stored as `NUMBER:NAME`."""
+    found: dict[str, dict[str, Array]] = {}
+    for key, weight in sorted(weights.items()):
+        number, _, name = key.partition(":")
+        found.setdefault(number, {})[name] = weight
+    return list(found.values())
 
 
 class Operations:
@@ -145,6 +155,10 @@ class Network:
     def pairs(self, head: str, states: Array, pairs: Pairs) -> Array:
         """[pairs, outputs] logits."""
         return self._pairs(head, states, states, pairs)
+
+    def prior(self, origins: Pairs) -> Array:
+        """[pairs]: an offset likely counts from the event that it names. Few are labelled."""
+        return self._do.array(_NAMED * np.isin(origins.codes[:, 0], NAMING))
 
     def coreference(self, states: Array, inputs: Array, pairs: Pairs) -> Array:
         """[pairs] logits. The likeness of two mentions' vectors carries over to unseen words."""

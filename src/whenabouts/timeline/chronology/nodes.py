@@ -32,8 +32,8 @@ _BLOCKS = (
     "footnote",
 )
 _TYPES = ("DATE", "TIME", "DURATION", "SET")
-_GAPS = np.array([-3650, -400, -40, -8, -1.5, -0.5, 0.5, 1.5, 8, 40, 400, 3650]) * DAY
-_SURENESS = np.array([0.6, 0.8, 0.95])
+_GAPS = [days * DAY for days in (-3650, -400, -40, -8, -1.5, -0.5, 0.5, 1.5, 8, 40, 400, 3650)]
+_SURENESS = (0.6, 0.8, 0.95)
 _DENIAL = re.compile(r"not|never|no|without|cannot|neither|nor|\w+n't")
 _LEADS = (
     "the",
@@ -136,7 +136,7 @@ class Nodes:
             first, stop = (find(sentences, sentences[node]) for find in (bisect_left, bisect_right))
             own = [
                 self.status[node],
-                _SURENESS.searchsorted(max(event.status.probabilities.values(), default=0)),
+                bisect_left(_SURENESS, max(event.status.probabilities.values(), default=0)),
                 any(self.dates[time] for time in tied)
                 + 2 * any(self.offset(time) for time in tied)
                 + 4 * bool(tied),
@@ -179,7 +179,7 @@ def start_of(date: str | None) -> float:
 
 def gap(first: float, second: float) -> int:
     """The bucket of the time from one moment to another; 0 where either is unknown."""
-    return 1 + int(_GAPS.searchsorted(second - first)) if math.isfinite(second - first) else 0
+    return 1 + bisect_left(_GAPS, second - first) if math.isfinite(second - first) else 0
 
 
 def _dates(times: Sequence[Time]) -> list[str | None]:

@@ -26,13 +26,17 @@ def order_rows(bounds: Sequence[Bounds], preferences: Iterable[tuple[int, int, f
         moments.append(moment)
     order = sorted(range(len(bounds)), key=moments.__getitem__)
     for _ in range(_PASSES):
-        if not sum(_sift(order, place, bounds, weights[order[place]]) for place in range(len(order))):
+        before, place = list(order), 0
+        for _ in range(2 * len(order)):
+            # A row that moves on leaves another in its place.
+            place += place < len(order) and _sift(order, place, bounds, weights[order[place]]) <= place
+        if order == before:
             break
     return order
 
 
-def _sift(order: list[int], place: int, bounds: Sequence[Bounds], weights: dict[int, float]) -> bool:
-    """Move one row to its best place that the dates allow, and say whether it moved."""
+def _sift(order: list[int], place: int, bounds: Sequence[Bounds], weights: dict[int, float]) -> int:
+    """Move one row to its best place that the dates allow, and return that place."""
     low, high = bounds[order[place]]
     best, most = place, 1e-9
     for step, stop in ((1, min(len(order), place + _REACH)), (-1, max(-1, place - _REACH))):
@@ -46,4 +50,4 @@ def _sift(order: list[int], place: int, bounds: Sequence[Bounds], weights: dict[
                 best, most = at, gain
     if best != place:
         order.insert(best, order.pop(place))
-    return best != place
+    return best

@@ -1,6 +1,8 @@
 """From an arranged document and its vectors to the network's scores."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from functools import partial
 
 import numpy as np
 
@@ -35,25 +37,39 @@ class Graph:
 
 @dataclass(frozen=True)
 class Scores:
-    """The logits of every head but that of titles, which is asked only about the mentions that lead a row."""
+    """The logits of every head."""
 
-    states: Array
     events: Array
     dates: Array
     origins: Array
     coreference: Array
-    #: That the earlier mention of a pair starts first.
+    #: That the earlier mention of a pair starts first, and that the two have one date.
     order: Array
+    same_date: Array
+    #: This head is asked only about the mentions that lead a row.
+    titles: Callable[[Pairs], Array]
 
     @classmethod
-    def of(cls, graph: Graph, network: Network) -> "Scores":
+    def of(cls, graph: Graph, network: Network, words: Array) -> "Scores":
+        """`words` are the network's own vectors for the text's words."""
         inputs = network.standardised("nodes", graph.vectors)
         states = network.encode(graph.nodes, inputs)
+        ordering = network.pairs("order", states, graph.events)
         return cls(
-            states,
             network.events(states[: graph.nodes.events]),
             network.pairs("date", states, graph.dates),
-            network.pairs("origin", states, graph.origins)[:, 0],
+            network.pairs("origin", states, graph.origins)[:, 0] + network.prior(graph.origins),
             network.coreference(states, inputs, graph.events),
-            network.pairs("order", states, graph.events)[:, 0],
+            ordering[:, 0],
+            ordering[:, 1],
+            partial(network.titles, states, words, graph.titles.triggers),
+        )
+
+    @classmethod
+    def mean(cls, members: Sequence["Scores"]) -> "Scores":
+        """An ensemble's."""
+        names = [field.name for field in fields(cls) if field.name != "titles"]
+        return cls(
+            **{name: sum(getattr(each, name) for each in members) / len(members) for name in names},
+            titles=lambda pairs: sum(each.titles(pairs) for each in members) / len(members),
         )

@@ -8,11 +8,13 @@ class Settings:
     """A tower's config holds those that training fitted on held-out documents."""
 
     #: The importance from which a row is key.
-    key: float = 0.4
+    key: float = 0.3
     #: The mean log-odds of coreference from which two groups of mentions are merged, and how much is
     #: taken from it where their dates surely differ.
-    merge: float = -0.5
+    merge: float = -1.0
     date_clash: float = 3.0
+    #: How far a mention's date is drawn to those of the events that share it.
+    scene: float = 1.0
     #: What a date costs where it is wrong, and where the text gives none, beside 1 for a right one.
     wrong_date: float = 0.5
     invented_date: float = 0.5

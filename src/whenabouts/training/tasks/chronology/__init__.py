@@ -1,0 +1,1 @@
+"""Training the document model, on the frozen trunk and narrative tower of a finished model."""
