@@ -1,0 +1,65 @@
+import json
+import random
+import re
+from functools import cache
+from itertools import combinations
+from pathlib import Path
+
+import pytest
+
+import whenabouts
+from whenabouts.results.chains import label_by_rank
+from whenabouts.timeline.dating import bounds
+from whenabouts.timex.prefixes import extent
+
+pytestmark = pytest.mark.shipped
+CASES = list(map(json.loads, Path(__file__).with_name("cases.jsonl").read_text().splitlines()))
+
+
+@cache
+def model(name):
+    return whenabouts.load(name, typical=False)
+
+
+def row_at(doc, word):
+    word, _, nth = word.partition("#")
+    start = [found.start() for found in re.finditer(rf"\b{word}\b", doc.text)][int(nth or 1) - 1]
+    [event] = [event for event in doc.events if event.start == start]
+    [row] = [row for row in doc.chronology if event.id in row.events]
+    return row
+
+
+@pytest.mark.parametrize("case", CASES, ids=[case["kind"] for case in CASES])
+def test_case(case):
+    doc, places = model("base")(case["text"], date=case["date"]), []
+    for wanted in case["rows"]:
+        row, *others = (row_at(doc, word) for word in wanted["words"])
+        assert all(other == row for other in others)
+        assert row.date == wanted["date"]
+        assert wanted.get("title_has", "") in row.title.lower()
+        for field in wanted.keys() & {"factuality", "key", "actor"}:
+            assert getattr(row, field) == wanted[field]
+        places.append(doc.chronology.index(row))
+    assert places == sorted(set(places))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_nothing_in_a_result_contradicts_its_rows(seed):
+    texts = random.Random(seed).sample([case["text"] for case in CASES], 6)
+    doc = model("small")("\n\n".join(texts), date="2024-03-12" if seed % 2 else None)
+    events = {event.id: event for event in doc.events}
+    assert sorted(name for row in doc.chronology for name in row.events) == sorted(events)
+    ranks = [events[name].rank for row in doc.chronology for name in row.events]
+    assert ranks == sorted(ranks)
+    dated = [row for row in doc.chronology if row.date]
+    assert not any(extent(b.date).end <= extent(a.date).start for a, b in combinations(dated, 2))
+    for row in dated:
+        assert row.because and row.basis and 0 < row.confidence <= 1
+        for low, high in (bounds(events[name].when) for name in row.events):
+            assert low < extent(row.date).end and extent(row.date).start < high
+    for relation in doc.relations:
+        assert relation.label in (
+            "vague",
+            label_by_rank(events[relation.source].rank, events[relation.target].rank),
+        )
+    assert whenabouts.Doc.from_dict(json.loads(json.dumps(doc.to_dict()))) == doc
