@@ -18,13 +18,13 @@ from whenabouts.view.html import render_page
 
 HERE = Path(__file__).parent
 DATES = {"news": "2024-03-11", "incident": "2024-03-07", "story": "2024-04-13"}
-WIDTH, SCALE, MOST_BYTES = 1320, 1.5, 250_000
+WIDTH, SCALE, MOST_BYTES = 1200, 1.5, 250_000
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--example", choices=DATES, default="incident")
-    parser.add_argument("--select", default="restarted", help="The event to show selected.")
+    parser.add_argument("--select", default="recovered", help="Words of the row to show selected.")
     parser.add_argument("--model", default="base")
     parser.add_argument("--output", type=Path, default=HERE / "timeline.png")
     asked = parser.parse_args()
@@ -33,10 +33,12 @@ def main() -> None:
         parser.error("There is no chromium on PATH.")
 
     source = HERE.parents[1] / "examples" / f"{asked.example}.txt"
-    doc = whenabouts.load(asked.model)(source.read_text(encoding="utf-8"), date=DATES[asked.example])
-    words = [event.text for event in doc.events]
-    if asked.select not in words:
-        parser.error(f"{asked.select!r} is not among the events: {', '.join(words)}.")
+    doc = whenabouts.load(asked.model, typical=False)(
+        source.read_text(encoding="utf-8"), date=DATES[asked.example]
+    )
+    titles = [row.title for row in doc.chronology if row.key]
+    if not any(asked.select in title for title in titles):
+        parser.error(f"{asked.select!r} is in no key row's title: {'; '.join(titles)}.")
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
@@ -44,17 +46,12 @@ def main() -> None:
         )
         page = browser.new_page(viewport={"width": WIDTH, "height": 600}, device_scale_factor=SCALE)
         page.set_content(render_page(doc, title=source.name))
-        page.click(f'.wa-row[data-events="{words.index(asked.select)}"]')
-        page.locator(".wa-card details").evaluate_all(
-            "(folds) => folds.forEach((fold) => (fold.open = true))"
-        )
+        page.locator(".wa-row", has_text=asked.select).first.click()
+        page.evaluate("document.activeElement.blur()")
         # Grow the window until no pane has to scroll.
         more = page.evaluate(
-            """() => {
-                const hidden = (name) => (({ scrollHeight, clientHeight }) => scrollHeight - clientHeight)(
-                    document.querySelector(name));
-                return Math.max(hidden(".wa-chart"), hidden(".wa-text") + hidden(".wa-detail"));
-            }"""
+            """Math.max(...[".wa-scroll", ".wa-text"].map((name) => document.querySelector(name))
+                .map((pane) => pane.scrollHeight - pane.clientHeight))"""
         )
         page.set_viewport_size({"width": WIDTH, "height": 600 + more + 2})
         page.mouse.move(0, 0)

@@ -1,11 +1,12 @@
-"""Stopping an analysis from another thread, between two passes through the encoder."""
+"""Following an analysis from another thread, and stopping it between two passes through the encoder."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 _request: ContextVar[threading.Event | None] = ContextVar("cancellation", default=None)
+_listener: ContextVar[Callable[[float], None] | None] = ContextVar("progress", default=None)
 
 
 class Cancelled(BaseException):
@@ -25,3 +26,18 @@ def cancelled_by(request: threading.Event) -> Iterator[None]:
 def check_cancelled() -> None:
     if (request := _request.get()) and request.is_set():
         raise Cancelled
+
+
+@contextmanager
+def progress_to(listener: Callable[[float], None]) -> Iterator[None]:
+    """Within the block, `listener` is told what share of a text has been read."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def report_progress(share: float) -> None:
+    if listener := _listener.get():
+        listener(share)

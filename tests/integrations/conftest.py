@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import pytest
 
+from whenabouts.cancellation import report_progress
 from whenabouts.errors import InputError, ModelError
 from whenabouts.results.doc import Answer, Choice, Doc, Event, Match, Relation
 from whenabouts.timeline import arrange
@@ -19,7 +20,7 @@ class FakePipeline:
     """Events are the words in -ed, in text order. A question is answered by those that it does not name."""
 
     def __init__(self):
-        self.texts = []
+        self.texts, self.day_first = [], None
         self.has_questions = True
         #: Clear this to hold every call until it is set again.
         self.go = threading.Event()
@@ -28,6 +29,7 @@ class FakePipeline:
     def __call__(self, text, *, date=None, events=None, id=None, questions=()):
         text = getattr(text, "text", text)
         self.texts.append(text)
+        report_progress(0.5)
         assert self.go.wait(30)
         if text == "fail":
             raise RuntimeError("a private detail")
@@ -35,7 +37,7 @@ class FakePipeline:
             raise InputError("An event span is empty or outside the text.")
         if questions and not self.has_questions:
             raise ModelError("The model has no question tower.")
-        times, warnings = find_times(text, date)
+        times, warnings = find_times(text, date, self.day_first)
         sentences = [found.span() for found in re.finditer(r"[^.\s][^.]*\.?", text)]
         found = []
         for at, (first, last) in enumerate(sentences):
@@ -60,6 +62,8 @@ class FakePipeline:
         return replace(arrange(doc), answers=tuple(_answer(found, question) for question in questions))
 
     def ask(self, text, question, date=None):
+        if isinstance(text, Doc):
+            return _answer(text.events, question)
         return self(text, date=date, questions=[question]).answers[0]
 
 

@@ -1,7 +1,10 @@
 """The server's page in headless Chromium."""
 
+import io
+import json
 import shutil
 
+import openpyxl
 import pytest
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -28,51 +31,94 @@ def page(browser, serve):
     assert not problems
 
 
+def _wait(page):
+    page.wait_for_selector("body[aria-busy=false]")
+
+
 def _submit(page, key, **fields):
     for name, value in fields.items():
         page.fill(f"#{name}", value)
     page.keyboard.press(key)
-    page.wait_for_selector("body[aria-busy=false]")
+    _wait(page)
 
 
-def test_a_chosen_file_is_read_in_place_of_the_text(page):
-    page.set_input_files("#file", {"name": "a.md", "mimeType": "text/markdown", "buffer": b"It **opened**."})
-    page.click("#writing .primary")
-    page.wait_for_selector("body[aria-busy=false]")
-    assert page.locator(".wa-row .wa-word").all_inner_texts() == ["opened"]
+def _rows(page):
+    return page.locator(".wa-row:not([hidden]) :is(.wa-when, .wa-row-title)").all_text_contents()
 
 
-def test_a_text_gives_a_timeline_and_questions_give_marked_sentences(page):
-    text = "The <img src=x> café opened in 1988. It closed last Friday."
+def _saved(page, item):
+    page.click(".wa-menu summary")
+    with page.expect_download() as download:
+        page.click(f".wa-choices >> text={item}")
+    return download.value.path().read_bytes()
+
+
+def test_pasted_html_is_read_and_asked_about_and_the_work_is_kept(page, fake):
+    text = "<span>The café <b>opened</b> on 03/04/2021. It closed last Friday. &lt;img src=x&gt;</span>"
     _submit(page, "Control+Enter", date="2024-02-12", text=text)
-    assert page.locator(".wa-row .wa-word").all_inner_texts() == ["opened", "closed"]
-    assert page.locator(".wa-when").all_inner_texts() == ["1988", "9 Feb 2024"]
+    assert _rows(page) == ["4 Mar 2021", "café opened", "9 Feb 2024", "It closed"]
+    page.click("#doubt >> text=3 April")
+    _wait(page)
+    page.fill(".wa-search", "friday")
     _submit(page, "Enter", question="What happened before it closed?")
-    _submit(page, "Enter", question="Before it opened and <b>closed?")
-    assert [answer.split("\n") for answer in page.locator(".wa-answer").all_inner_texts()] == [
-        ["Before it opened and <b>closed?", "Nothing in the text answers this."],
-        ["What happened before it closed?", "The <img src=x> café opened 75% in 1988."],
-    ]
+    assert page.locator(".wa-match, .wa-answered").all_inner_texts() == ["opened", "opened"]
+    assert (_rows(page), page.input_value(".wa-search")) == (["9 Feb 2024", "It closed"], "friday")
+
     page.click(".wa-match")
-    assert page.locator(".wa-event.wa-selected, .wa-picked").all_inner_texts() == ["opened 75%", "opened"]
+    page.click(".wa-actions >> text=Edit")
+    page.fill(".wa-form [name=title]", "It opened")
+    page.keyboard.press("Enter")
+    page.wait_for_selector(".wa-tag")
+    page.once("dialog", lambda warning: warning.accept())
+    page.reload()
+    page.wait_for_selector(".wa-tag")
+    assert (_rows(page)[:2], len(fake.texts)) == (["3 Apr 2021", "It opened"], 2)
+    page.go_back()
+    assert page.input_value("#text") == text and page.is_visible("#text")
 
-    page.set_viewport_size({"width": 360, "height": 740})
-    overflowing = "(all) => all.filter((element) => element.scrollWidth > element.clientWidth + 1).length"
-    assert page.locator("html, header, .wa-answers").evaluate_all(overflowing) == 0
-    page.click("#clear")
-    page.wait_for_selector(".wa-answers", state="detached")
-    page.click("#edit")
-    assert page.input_value("#text") == text
+
+def test_files_give_one_chronology_and_every_export(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    corrections = {"format": 1, "corrections": [{"action": "add", "title": "A visit", "date": "1990"}]}
+    files = {
+        "a.md": b"The mill **opened** in 1988.",
+        "b.txt": b"A barge drifted in 1995. Nobody noticed.",
+        "c.pdf": b"%PDF-1.7",
+        "corrections.json": json.dumps(corrections).encode(),
+    }
+    page.set_input_files("#picker", [{"name": n, "mimeType": "", "buffer": b} for n, b in files.items()])
+    page.wait_for_selector("text=Corrections to apply: 1")
+    page.click("#writing .primary")
+    _wait(page)
+    assert "Left out c.pdf" in page.inner_text("#problem")
+    assert _rows(page)[1::2] == ["mill opened", "A visit", "barge drifted", "Nobody noticed"]
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert len(_saved(page, "Timesketch").splitlines()) == 3
+    assert "1 undated row" in page.inner_text(".wa-message")
+    page.fill(".wa-search", "mill")
+    _, row = openpyxl.load_workbook(io.BytesIO(_saved(page, "Excel"))).active.values
+    assert (row[3], row[5]) == ("mill opened", "a.md")
 
 
-def test_a_refusal_is_shown_and_loses_nothing(page, fake):
-    _submit(page, "Control+Enter", text="word " * 500)
-    assert "larger than 2,000 bytes" in page.inner_text("#problem")
+def test_the_form_loses_nothing_and_a_long_reading_can_be_cancelled(page, fake):
+    page.fill("#text", "Mine ended.")
+    page.once("dialog", lambda warning: warning.dismiss())
     page.click("#example")
-    page.click("text=Show the timeline")
-    page.wait_for_selector(".wa-row")
-    assert not page.is_visible("#problem")
-    fake.has_questions = False
-    _submit(page, "Enter", question="What happened?")
-    assert "no question tower" in page.inner_text("#problem")
-    assert page.input_value("#question") == "What happened?" and page.is_visible(".wa-chart")
+    assert page.input_value("#text") == "Mine ended."
+    page.once("dialog", lambda warning: warning.accept())
+    page.click("#example")
+    assert page.input_value("#date") == "2024-02-12"
+    page.fill("#text", "word " * 500)
+    assert page.input_value("#date") == ""
+    _submit(page, "Control+Enter")
+    assert "more than 2,000 characters" in page.inner_text("#problem")
+
+    page.fill("#date", "0024-02-12")
+    _submit(page, "Control+Enter", text="It ended.")
+    assert not fake.texts
+    fake.go.clear()
+    page.fill("#date", "")
+    page.click("#writing .primary")
+    page.wait_for_selector("progress[value='0.5']")
+    _submit(page, "Escape")
+    assert page.is_visible("#text") and not page.is_visible("#problem")

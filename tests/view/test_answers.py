@@ -2,7 +2,6 @@ from dataclasses import replace
 
 from whenabouts import Answer, Match
 from whenabouts.view.answers import quote_answers
-from whenabouts.view.html import render_html
 
 
 def _ask(doc, *places, question="When?", source="text"):
@@ -32,20 +31,3 @@ def test_a_very_long_sentence_is_shortened_visibly(build):
     (quote,) = _quoted(_ask(build(f"{filler}[she *left*] {filler}[he *came*] {filler}end."), 0, 1))
     assert quote.count("…") == 3 and len(quote) < 700
     assert set(quote.split()) == {"…", "and", "so", "on", "she", "*left*", "he", "*came*"}
-
-
-def test_the_view_shows_answers_only_where_there_are_any(plant):
-    assert 'class="wa-answers"' not in render_html(plant)
-    doc = _ask(_ask(_ask(plant, 1), 2, source="timeline"), question="<i>None?")
-    html = render_html(replace(doc, answers=(*doc.answers, Answer(question="Why?", warning="<b>No."))))
-    assert 'burst <span class="wa-chance">87%' in html
-    assert 'opened <span class="wa-chance">~87%' in html
-    assert html.count("Nothing in the text answers this.") == 1
-    assert "&lt;i&gt;None?" in html and "&lt;b&gt;No." in html
-
-
-def test_a_question_about_the_event_itself_shows_its_date(plant):
-    (answer,) = _ask(plant, 0).answers
-    assert 'class="wa-asked"' not in render_html(replace(plant, answers=(answer,)))
-    html = render_html(replace(plant, answers=(replace(answer, about=("e1",)),)))
-    assert 'class="wa-asked">closed: <span class="wa-said">9 Feb 2024</span>' in html

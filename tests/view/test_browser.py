@@ -1,10 +1,19 @@
 """The page in headless Chromium."""
 
+import json
+import random
 import shutil
+from dataclasses import replace
+from importlib.resources import files
 
+import pypdfium2
 import pytest
 
+from whenabouts.timeline.corrections import correct
+from whenabouts.timex.prefixes import shifted
+from whenabouts.view import export
 from whenabouts.view.html import render_html, render_page
+from whenabouts.view.page_data import page_data
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="Browser tests need chromium on PATH.")
@@ -22,7 +31,9 @@ def tab():
         browser = playwright.chromium.launch(
             executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic"]
         )
-        yield browser.new_page(offline=True)
+        page = browser.new_page(offline=True)
+        page.on("dialog", lambda dialog: dialog.accept())
+        yield page
 
 
 @pytest.fixture
@@ -35,7 +46,7 @@ def show(tab):
 
     def show(html, width=1280, scheme="light"):
         tab.goto("about:blank")
-        tab.set_viewport_size({"width": width, "height": 800})
+        tab.set_viewport_size({"width": width, "height": 700})
         tab.emulate_media(color_scheme=scheme)
         tab.set_content(html)
         return tab
@@ -48,72 +59,139 @@ def show(tab):
     assert not problems
 
 
-def _selected(page):
-    """The selected word in the text, and on the timeline."""
-    return page.locator(".wa-event.wa-selected, [aria-selected=true] .wa-word").all_inner_texts()
+def _titles(page):
+    return page.locator(".wa-row:not([hidden]) .wa-row-title").all_text_contents()
 
 
-def test_selecting_on_either_side_shows_the_other_and_the_evidence(show, plant):
-    page = show(render_page(plant))
-    page.click(".wa-event:text('burst')")
-    assert _selected(page) == ["burst", "burst"]
-    assert page.locator(".wa-lit").all_inner_texts() == ["9 February"]
-    assert "by 9 Feb 2024" in page.inner_text(".wa-card")
-    assert "second 67%, minute 22%" in page.locator(".wa-columns").nth(1).get_attribute("aria-label")
-    page.locator(".wa-card button", has_text="closed").first.click()
-    assert _selected(page) == ["closed", "closed"]
-    page.click(".wa-row:has-text('reopen')")
-    assert _selected(page) == ["reopen", "reopen"]
-    page.click(".wa-time:text('1988')")
-    assert _selected(page) == ["opened", "opened"]
+def _press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
 
 
-def test_the_keyboard_filters_and_walks_both_orders(show, plant):
-    page = show(render_page(plant))
+def _saved(page, item):
+    page.click(".wa-menu summary")
+    with page.expect_download() as download:
+        page.click(f".wa-choices >> text={item}")
+    return download.value.path().read_bytes()
 
-    def press(*keys):
-        for key in keys:
-            page.keyboard.press(key)
-        return _selected(page)[:1]
 
-    press("Tab", "Tab", "Space")
-    assert page.locator(".wa-row:visible .wa-word").all_inner_texts() == [
-        "opened",
-        "burst",
-        "closed",
-        "reopen",
+def _edit(page, row, **fields):
+    page.click(f".wa-row:has-text('{row}')")
+    page.click(".wa-card >> text=Edit")
+    for name, value in fields.items():
+        page.fill(f".wa-form [name={name}]", value)
+    page.keyboard.press("Enter")
+
+
+def test_key_rows_come_first_and_each_filter_shows_what_it_names(show, case):
+    page = show(render_page(case))
+    assert page.locator(".wa-row:visible .wa-when").all_text_contents()[:3] == [
+        "3 days before admission",
+        "undated",
+        "2019",
     ]
-    assert press("Tab", "Tab", "Enter") == ["closed"]
-    assert press("ArrowRight", "ArrowRight") == ["opened"]
-    assert press("Tab", "ArrowDown") == ["burst"]
-    assert press("ArrowDown", "ArrowDown") == ["reopen"]
-    assert press("Home", "ArrowUp") == ["opened"]
-    assert press("Escape") == []
+    assert _saved(page, "CSV") == export(case, "csv").content
+    page.fill(".wa-search", "NURSE")
+    assert _titles(page) == []
+    page.click("text=Show 1 more event")
+    assert _titles(page) == ["A nurse said"]
+    for choose, titles in [
+        (lambda: page.click(".wa-chip:has-text('planned')"), ["She will return"]),
+        (lambda: page.select_option(".wa-by-source", label="letter.pdf"), ["The surgeon operated"]),
+        (lambda: page.select_option(".wa-by-actor", label="The surgeon"), ["The surgeon operated"]),
+        (
+            lambda: (page.fill(".wa-from", "6 March 2024"), _press(page, "Tab")),
+            ["She left", "She will return"],
+        ),
+        (lambda: (page.fill(".wa-to", "2019-06"), _press(page, "Enter")), ["She moved house"]),
+    ]:
+        page.click(".wa-reset")
+        choose()
+        assert _titles(page) == titles
 
 
-def test_hiding_a_status_drops_its_selection(show, plant):
-    page = show(render_page(plant))
-    page.click(".wa-row:has-text('reopen')")
-    for status in ("future", "ongoing", "finished"):
-        page.click(f".wa-filter[data-status={status}]")
-    assert _selected(page) == []
-    assert page.inner_text(".wa-chart").strip() == "No status is chosen."
+def test_the_keyboard_selects_explains_corrects_and_undoes(show, case):
+    page = show(render_page(case))
+    page.focus(".wa-chip:visible >> nth=-1")
+    _press(page, "Tab", "End", "ArrowUp")
+    assert "2 days after the operation (5 Mar 2024 14:02). The model is unsure" in page.inner_text(".wa-card")
+    assert page.locator(".wa-text mark").all_inner_texts() == ["operated", "left", "two days later"]
+    _press(page, "Enter", "Enter", "Tab")
+    for typed, problem in [("24", "four digits"), ("2023-02-29", "calendar has no"), ("03/04/2021", "Which")]:
+        page.keyboard.type(typed)
+        _press(page, "Enter")
+        assert problem in page.inner_text(".wa-problem")
+        _press(page, *["Control+a"] * (problem != "Which"))
+    assert page.locator(".wa-problem button").all_inner_texts() == ["3 Apr 2021", "4 Mar 2021"]
+    _press(page, "Enter")
+    assert page.locator("[aria-selected=true] :is(.wa-when, .wa-tag)").all_text_contents() == [
+        "3 Apr 2021",
+        "corrected",
+    ]
+    assert _titles(page).index("She left") == 3
+    _press(page, "Control+z")
+    assert (_titles(page).index("She left"), page.is_visible(".wa-undo")) == (5, False)
+    _press(page, "Escape")
+    assert page.locator("[aria-selected=true]").count() == 0
 
 
-@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (360, "dark")])
-def test_300_events_stay_readable(show, random_doc, width, scheme):
-    page = show(render_page(random_doc(3, 300)), width, scheme)
-    page.locator(".wa-event").first.click()
-    page.keyboard.press("End")
-    assert [part.evaluate(_IN_SIGHT) for part in page.locator(".wa-selected").all()] == [True, True]
-    assert page.locator(".wa-card").is_visible()
+def test_the_saved_corrections_give_the_rows_that_the_page_showed(show, case):
+    earlier = [{"action": "add", "title": "A call", "date": "2020"}]
+    page = show(
+        render_page(correct(case, {"format": 1, "corrections": earlier}), all=True, corrections=earlier)
+    )
+    _edit(page, "She was admitted", note="From the <b>chart", date="1 March 2024")
+    _edit(page, "A call", title="A phone call")
+    page.click(".wa-card >> text=Not key")
+    page.click(".wa-row:has-text('A scan')")
+    page.click(".wa-card >> text=Earlier")
+    page.click("text=Merge into")
+    page.click(".wa-row:has-text('She woke')")
+    page.click(".wa-row:has-text('The surgeon')")
+    page.click("text=Not the same event >> nth=0")
+    page.click(".wa-row:has-text('She left')")
+    page.click(".wa-actions >> text=Later")
+    assert "the dates do not let" in page.inner_text(".wa-message")
+    page.click(".wa-add")
+    page.keyboard.type("A visit")
+    page.fill(".wa-form [name=date]", "2024-03-10")
+    _press(page, "Enter")
+
+    saved = json.loads(_saved(page, "Save 8 corrections"))
+    again = page_data(correct(case, saved))
+    assert not again["warnings"]
+    assert _titles(page) == [row["title"] for row in again["rows"]]
+    dates = page.locator(".wa-when").all_text_contents()
+    assert dates == [row["marked"] or "undated" for row in again["rows"]]
+    assert dates[_titles(page).index("She fell")] == "~27 Feb 2024"
+
+
+def test_a_date_is_shifted_as_the_library_does(show):
+    rng = random.Random(0)
+    dates = ["2019", "2020-02", "2019-12-31", "2024-03-05T23:40", "0800", "-0043-03-15"]
+    lengths = ["P0D", "P3D", "P2W", "P1M", "P7M", "P1Y", "P1Y2M", "PT45M", "PT36H", "P400D", "PXD", "P1DT2H"]
+    asked = [(date, rng.choice(["", "-"]) + length) for date in dates for length in lengths]
+    script = (files("whenabouts.view") / "page" / "dates.js").read_text(encoding="utf-8")
+    found = show("").evaluate(
+        f"(asked) => {{ {script}; return asked.map((each) => shifted(...each)); }}", asked
+    )
+    assert found == [shifted(*each) for each in asked]
+
+
+def test_a_phone_shows_the_evidence_and_paper_every_row(show, random_doc):
+    doc = random_doc(3, 68)
+    rows = [replace(row, title=f"Happening {at} ends") for at, row in enumerate(doc.chronology)]
+    page = show(render_page(replace(doc, chronology=tuple(rows)), all=True), 360, "dark")
+    page.locator(".wa-row").nth(40).click()
+    for part in ("[aria-selected=true] .wa-row-title", ".wa-why", ".wa-card .wa-words"):
+        assert page.locator(part).evaluate(_IN_SIGHT)
     overflowing = "(all) => all.filter((element) => element.scrollWidth > element.clientWidth + 1).length"
-    assert page.locator("html, .wa-text, .wa-chart, .wa-detail, .wa-row").evaluate_all(overflowing) == 0
-    paper = page.locator(".wa").evaluate("(view) => getComputedStyle(view).backgroundColor")
-    assert (paper == "rgb(255, 255, 255)") == (scheme == "light")
+    assert page.locator("html, .wa-app, .wa-panel, .wa-scroll").evaluate_all(overflowing) == 0
+    printed = " ".join(each.get_textpage().get_text_range() for each in pypdfium2.PdfDocument(page.pdf()))
+    assert [row.title for row in rows if row.title not in printed] == []
 
 
-def test_two_views_in_a_notebook_keep_to_themselves(show, plant):
+def test_two_views_in_a_notebook_keep_to_themselves(show, ward):
     page = show(
         "<body data-jp-theme-light=false><button>Run</button><details><summary>Out</summary></details>"
     )
@@ -123,12 +201,10 @@ def test_two_views_in_a_notebook_keep_to_themselves(show, plant):
     for _ in range(2):
         page.evaluate(
             "(html) => document.body.append(document.createRange().createContextualFragment(html))",
-            render_html(plant),
+            render_html(ward),
         )
     first, second = page.locator(".wa").all()
-    first.locator(".wa-filter[data-status=future]").click()
-    second.locator(".wa-row").first.click()
-    assert (_selected(first), _selected(second)) == ([], ["opened", "opened"])
-    assert [view.locator(".wa-row:visible").count() for view in (first, second)] == [4, 5]
+    first.locator(".wa-all").click()
+    assert [len(_titles(view)) for view in (first, second)] == [9, 7]
     assert page.evaluate(styles) == before
     assert first.evaluate("(view) => getComputedStyle(view).colorScheme") == "dark"

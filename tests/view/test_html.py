@@ -3,7 +3,7 @@ import re
 from dataclasses import replace
 from html.parser import HTMLParser
 
-from whenabouts.results.doc import Doc, Notice
+from whenabouts.results.doc import Answer, Doc, Match, Notice
 from whenabouts.view.html import render_html, render_page
 
 
@@ -24,12 +24,6 @@ def _data(html):
     return json.loads(re.search(r'class="wa-data">(.*?)</script>', html, re.S)[1])
 
 
-def test_the_text_is_shown_whole_however_marks_overlap(plant):
-    wide = replace(plant.events[0], end=25, text=plant.text[10:25])
-    for doc in (plant, replace(plant, events=(wide, *plant.events[1:]))):
-        assert doc.text in _Parsed(render_html(doc)).text
-
-
 def test_a_notebook_gets_no_ids_and_no_styles_for_its_own_elements(plant):
     html = plant._repr_html_()
     tags = _Parsed(html).tags
@@ -47,21 +41,25 @@ def test_users_text_stays_text(build):
     html = render_page(doc, title=odd)
     parsed = _Parsed(html)
     assert [tag for tag, _ in parsed.tags if tag in ("i", "script")] == ["script", "script"]
-    assert doc.text in parsed.text
-    assert _data(html)["events"][0]["phrase"] == [f"{odd} ", f"broke{odd}", ""]
+    assert _data(html)["sources"][0]["text"] == doc.text
+    assert doc.chronology[0].title in parsed.text
 
 
-def test_an_events_evidence(plant):
-    burst = _data(render_html(plant))["events"][1]
-    assert burst["facts"] == [["Starts", "by 9 Feb 2024", "inferred"], ["Lasts", "seconds", "typical"]]
-    assert (burst["times"], burst["via"], burst["related"]) == ([0], [0], [["Before", [[0, 0.97]]]])
-    assert [chart[:2] for chart in burst["charts"][:3]] == [
-        ["status", "finished"],
-        ["duration", "second"],
-        ["weekday", "thursday"],
-    ]
+def test_without_scripts_the_page_still_lists_the_chosen_rows(ward):
+    assert [render_page(ward, **rows).count("<tr>") for rows in ({}, {"all": True}, {"top": 2})] == [7, 9, 2]
+    assert "<td>No events found." in render_page(Doc(text=""))
 
 
-def test_no_events_and_no_typical_fields(build):
-    assert "No events found." in render_page(Doc(text=""))
-    assert len(_data(render_html(build("[She *left*].")))["events"][0]["charts"]) == 1
+def test_offsets_are_those_of_javascript_and_answers_have_their_places(build):
+    doc = build("😀😀 [She *left*||day].")
+    match = Match(event="e1", start=7, end=11, text="left", probability=0.9)
+    answers = (
+        Answer(question="Who?", events=("e1",), matches=(match,)),
+        Answer(question="Why?", warning="No."),
+    )
+    data = _data(render_html(replace(doc, answers=answers)))
+    place = {"source": "s1", "start": 9, "end": 13}
+    assert data["rows"][0]["mentions"][0].items() >= place.items()
+    assert "typically lasts days" in data["rows"][0]["typical"]
+    assert data["answers"][0]["quotes"] == [[["😀😀 She ", None], ["left", place], [".", None]]]
+    assert (data["answers"][1]["text"], data["answers"][1]["refused"]) == ("No.", True)

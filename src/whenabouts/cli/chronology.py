@@ -53,14 +53,16 @@ def chronology(
             raise typer.BadParameter("--labels and --output name the same file.")
     from whenabouts.batch.inputs import Inputs
     from whenabouts.batch.records import Keys
+    from whenabouts.timeline.corrections import read_corrections
 
+    given = read_corrections(corrections) if corrections else None
     collector = open_collector(model, date, day_first, cache, device)
     keys = Keys(text=text_key, date=date_key, id=id_key)
     own = tuple(Path(each) for each in (corrections, labels, output) if each and each != "-")
-    result = collector.chronology(Inputs(paths(inputs), keys, own), corrections)
+    result = collector.chronology(Inputs(paths(inputs), keys, own), given)
     if not result.sources:
         raise InputError(f"There is no document in {', '.join(inputs)}.")
-    out.write(result, Path(inputs[0]).resolve().name if len(inputs) == 1 and inputs != ["-"] else None)
+    out.write(result, Path(inputs[0]).resolve().name if len(inputs) == 1 and inputs != ["-"] else None, given)
     if labels:
         from whenabouts.corpora.corrected import write_labels
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -16,6 +16,9 @@ from whenabouts.outputs import check_output, check_suffix
 from whenabouts.results.chronology import Chronology
 from whenabouts.results.doc import Doc
 from whenabouts.view.terminal import printable
+
+if TYPE_CHECKING:
+    from whenabouts.timeline.corrections import Corrections as Applied
 
 File = Annotated[
     str, typer.Option("--output", "-o", metavar="OUT", help="The file to write, or - for standard output.")
@@ -56,9 +59,16 @@ class Output:
         check_output(path, inputs)
         return Output(path, chosen, all, top)
 
-    def write(self, result: Doc | Chronology, title: str | None = None) -> None:
-        """Write the result, and then its warnings to standard error."""
-        exported = view.export(result, self.format, title=title, all=self.all, top=self.top)
+    def write(
+        self, result: Doc | Chronology, title: str | None = None, corrections: "Applied | None" = None
+    ) -> None:
+        """Write the result, and then its warnings to standard error. It has had the `corrections` already."""
+        applied = (
+            corrections.model_dump(mode="json", exclude_unset=True)["corrections"] if corrections else ()
+        )
+        exported = view.export(
+            result, self.format, title=title, all=self.all, top=self.top, corrections=applied
+        )
         if self.path != "-":
             with atomic_file(Path(self.path)) as partial:
                 partial.write_bytes(exported.content)

@@ -24,7 +24,7 @@ def serve(
     threads: Annotated[int | None, typer.Option(min=1, help="Cores for the model. Default: all.")] = None,
     device: options.Device = "cpu",
 ) -> None:
-    """Serve an HTTP API, and a page where one pastes a text, sees its timeline and asks questions."""
+    """Serve an HTTP API, and a page that makes a chronology of pasted text and dropped files."""
     from whenabouts.integrations import server
     from whenabouts.loading import load
 

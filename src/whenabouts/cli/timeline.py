@@ -61,4 +61,4 @@ def timeline(
     doc = load(model, rules=rules, typical=typical, day_first=day_first, device=device)(content, date=date)
     if given:
         doc = correct_doc(doc, given, title)
-    out.write(Chronology.of(doc, title) if as_rows else doc, title)
+    out.write(Chronology.of(doc, title) if as_rows else doc, title, given)

@@ -8,6 +8,7 @@ from itertools import groupby
 import numpy as np
 
 from whenabouts import limits
+from whenabouts.cancellation import report_progress
 from whenabouts.encoder.heads import all_rounded, choices, log_odds, sigmoid, softmax, span_vectors
 from whenabouts.encoder.runtime import Feed, Prefix, Runtime
 from whenabouts.encoder.tokens import Window
@@ -72,6 +73,7 @@ def read_narrative(
             on_states(window, prefix.feed.get("hidden", states), states, reader.narrative.events)
         if on_window:
             on_window(window, prefix, reader.narrative.events, reader.narrative.relations)
+        report_progress(window.span[1] / len(text.original))
     events, relations = reader.narrative.events, reader.narrative.relations
     if given is not None and len(events) < len(given):
         lost = min(set(given) - {(event.start, event.end) for event in events})

@@ -1,8 +1,10 @@
 """A result as a table, a spreadsheet, a memo, a page, or a file for another program."""
 
 import json
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
+from typing import Any
 
 from whenabouts.errors import InputError, unknown
 from whenabouts.results.chronology import Chronology
@@ -59,12 +61,16 @@ def export(
     title: str | None = None,
     all: bool = False,
     top: int | None = None,
+    only: Iterable[str] | None = None,
+    corrections: Sequence[Mapping[str, Any]] = (),
 ) -> Export:
     """A file in one of `FORMATS` or `BINARY_FORMATS`: the key rows, `all` rows, or the `top` most important.
 
     The CSV, JSON and TimeML of a `Doc` hold its events. For its rows there, pass `Chronology.of(doc)`.
+    `only` names the rows of a spreadsheet, a memo, Markdown, CSV or Timesketch by their ids. `corrections`
+    are those that `result` has had already, which the page saves again before any that are made in it.
     """
-    selection = Selection(all, top)
+    selection = Selection(all, top, None if only is None else frozenset(only))
     messages = [] if format in SHOWS_WARNINGS else [f"Warning: {each.message}" for each in result.warnings]
     # Each view is imported when it is asked for, so that none pays for another's libraries.
     content: str | bytes
@@ -75,10 +81,10 @@ def export(
             content = render_table(result, all=all, top=top)
         case "json", _:
             content = json.dumps(_narrowed(result, selection).to_dict(), ensure_ascii=False, indent=2) + "\n"
-        case "html", Doc() as doc:
+        case "html", _:
             from whenabouts.view.html import render_page
 
-            content = render_page(doc, title=title)
+            content = render_page(result, title=title, all=all, top=top, corrections=corrections)
         case "csv", Doc() as doc:
             from whenabouts.view.csv import render_csv
 

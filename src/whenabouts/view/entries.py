@@ -21,7 +21,7 @@ MARKS = {
     "?": "? marks an unsure date.",
     "!": "! marks a date that another passage contradicts.",
 }
-_NOT_FACT = {
+NOT_FACT = {
     "claimed": "claimed",
     "planned": "planned",
     "negated": "did not happen",
@@ -90,7 +90,7 @@ class Entry:
         row = self.row
         changed = "added by hand" if "added" in row.corrected else "corrected" if row.corrected else None
         return [
-            *filter(None, [_NOT_FACT.get(row.factuality)]),
+            *filter(None, [NOT_FACT.get(row.factuality)]),
             *(f"also dated {other}" for other in self.conflicts),
             *filter(None, [changed, row.note and f"note: {one_line(row.note)}"]),
         ]
@@ -123,7 +123,8 @@ class Listing:
         shown, total = len(self.entries), len(self._rows)
         rows = counted(total, "event")
         if shown < total:
-            rows = f"The {shown:,} {'most important' if self.selection.top else 'key'} of {rows}"
+            kind = "chosen" if self.selection.only is not None else "top" if self.selection.top else "key"
+            rows = f"{counted(shown, f'{kind} event')} of {total:,}"
         return f"{rows}, from {counted(len(self._sources), 'source')}, in time order."
 
     @property

@@ -12,10 +12,11 @@ _Row = TypeVar("_Row", bound=Row)
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    """The key rows, or `all`, or the `top` most important."""
+    """The key rows, or `all`, the `top` most important, or `only` those with some ids."""
 
     all: bool = False
     top: int | None = None
+    only: frozenset[str] | None = None
 
     def __post_init__(self) -> None:
         if self.top is not None and self.all:
@@ -25,6 +26,8 @@ class Selection:
 
     def of(self, rows: Sequence[_Row]) -> list[_Row]:
         """The chosen rows, still in time order. What a user made key outranks the model's choice."""
+        if self.only is not None:
+            return [row for row in rows if row.id in self.only]
         if self.top is None:
             return [row for row in rows if self.all or row.key]
         ranked = sorted(

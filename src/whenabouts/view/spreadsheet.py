@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,13 +18,14 @@ _DATE_FORMATS = {"year": "yyyy", "month": "mmm yyyy", "day": "d mmm yyyy", "minu
 # Excel has no dates before 1900, and disagrees with other programs until its 29 February 1900 is past.
 _FIRST_DATE = datetime.datetime(1900, 3, 1)
 _CELL_CHARACTERS = 32_767
+_LINE_POINTS, _ROW_POINTS = 15, 409
 _BASES = {"context": "inferred"}
 #: Each column's width, in characters.
 _ROWS = {
-    "No.": 6, "Date": 23, "End": 17, "Event": 44, "Notes": 26, "Source": 24, "Quotation": 64, "Actor": 20,
+    "No.": 7, "Date": 23, "End": 19, "Event": 44, "Notes": 26, "Source": 24, "Quotation": 64, "Actor": 20,
     "Factuality": 13, "Date basis": 13, "Precision": 12, "Confidence": 13, "Why this date": 48, "Key": 7,
 }  # fmt: skip
-_CITATIONS = {"No.": 6, "Event": 44, "Source": 28, "Place": 24, "Quotation": 90}
+_CITATIONS = {"No.": 7, "Event": 44, "Source": 28, "Place": 24, "Quotation": 90}
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +58,9 @@ def _row(number: int, entry: Entry) -> list[Any]:
     more = [f"and {len(sources) - QUOTED} more: see Citations"] if len(sources) > QUOTED else []
     return [
         number,
-        _date(row.date, style, before, after and f" {after}") if row.date else _Cell(entry.marked, style),
+        _date(row.date, style, before, after and f" {after}")
+        if row.date
+        else _Cell(entry.marked or "undated", style),
         row.end and _date(row.end, {"italic": entry.inferred}),
         entry.title,
         _Cell("\n".join(entry.remarks), {"font_color": "#A32035"}),
@@ -95,7 +99,8 @@ def _sheet(
     sheet, formats = book.add_worksheet(name), {}
     header = [_Cell(title, {"bold": True, "bg_color": "#E8ECF3"}) for title in widths]
     for line, cells in enumerate([header, *rows]):
-        for column, given in enumerate(cells):
+        height = 1
+        for column, (given, width) in enumerate(zip(cells, widths.values(), strict=True)):
             cell = given if isinstance(given, _Cell) else _Cell(given)
             if (key := tuple(cell.style.items())) not in formats:
                 plain = {"text_wrap": True, "valign": "top", "align": "left", "bottom": 1}
@@ -103,8 +108,12 @@ def _sheet(
             # `write` would take a text that starts with = for a formula, and an address for a link.
             if cell.value and isinstance(cell.value, str):
                 sheet.write_string(line, column, _text(cell.value), formats[key])
+                lines = (textwrap.wrap(each, width - 1) for each in cell.value.split("\n"))
+                height = max(height, sum(map(len, lines)))
             else:
                 sheet.write(line, column, cell.value, formats[key])
+        # LibreOffice does not fit a row to its wrapped text when it opens the file.
+        sheet.set_row(line, min(_LINE_POINTS * height + 4, _ROW_POINTS))
     for column, width in enumerate(widths.values()):
         sheet.set_column(column, column, width)
     sheet.freeze_panes(1, frozen)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection
-from importlib import metadata, resources
+from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
 from fastapi import FastAPI, Request, Response
@@ -13,7 +13,8 @@ from starlette.exceptions import HTTPException
 from whenabouts import documents
 from whenabouts.errors import InputError, ModelError, describe
 from whenabouts.integrations.server.bodies import AnalyseRequest, AskRequest, Health, Refusal, UploadRequest
-from whenabouts.integrations.server.guards import Gate, WorkQueue, refusal
+from whenabouts.integrations.server.guards import Gate, WorkQueue, check_text, refusal
+from whenabouts.integrations.server.workspace import page_source, workspace
 from whenabouts.results import schema
 from whenabouts.results.doc import Doc
 from whenabouts.view.html import render_html
@@ -75,7 +76,7 @@ def create_app(
     for kind in (HTTPException, RequestValidationError, InputError, ModelError, Exception):
         app.add_exception_handler(kind, _explain)
     queue = app.state.queue = WorkQueue(max_queue)
-    page_source = (resources.files(__package__) / "page.html").read_text(encoding="utf-8")
+    app.include_router(workspace(nlp, queue, max_bytes))
 
     def read(body: AnalyseRequest) -> Doc:
         return nlp(body.text, date=body.date, events=body.events, id=body.id, questions=body.questions)
@@ -116,12 +117,7 @@ def create_app(
 
         def job() -> Response:
             document = documents.read(body.data(), name=body.name)
-            if len(document.text) > max_bytes:
-                raise HTTPException(
-                    413,
-                    f"{body.name} has more than {max_bytes:,} characters of text. "
-                    "Send it in parts, or start the server with a higher --max-bytes.",
-                )
+            check_text(document.text, body.name, max_bytes)
             doc = nlp(document, date=body.date, questions=body.questions)
             return (
                 HTMLResponse(render_html(doc), headers=_PAGE_HEADERS) if body.view else _json(doc.to_dict())
@@ -139,7 +135,7 @@ def create_app(
 
     @app.get("/", include_in_schema=False)
     async def page() -> Response:
-        return HTMLResponse(page_source, headers=_PAGE_HEADERS)
+        return HTMLResponse(page_source(), headers=_PAGE_HEADERS)
 
     return app
 

@@ -92,10 +92,14 @@ class UploadRequest(BaseModel):
     """Whether to give the HTML view in place of JSON."""
 
     def data(self) -> bytes:
-        try:
-            return base64.b64decode("".join(self.content.split()), validate=True)
-        except ValueError:
-            raise InputError("content: it is not Base64.") from None
+        return decoded(self.content)
+
+
+def decoded(content: str) -> bytes:
+    try:
+        return base64.b64decode("".join(content.split()), validate=True)
+    except ValueError:
+        raise InputError("content: it is not Base64.") from None
 
 
 class Health(BaseModel):

@@ -20,6 +20,8 @@ from whenabouts.cancellation import Cancelled, cancelled_by
 _T = TypeVar("_T")
 #: How many times `max_bytes` an upload may be, since a file is mostly fonts, images and markup.
 UPLOAD_FACTOR = 50
+#: The same for the page's routes, which carry the results of many files.
+PAGE_FACTOR, PAGE_PREFIX = 250, "/page"
 
 
 def refusal(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
@@ -40,7 +42,7 @@ class Gate:
         headers = Headers(scope=scope)
         try:
             self._check_host(headers.get("host", ""))
-            allowed = self._max_bytes * (UPLOAD_FACTOR if scope["path"].endswith("/upload") else 1)
+            allowed = self._max_bytes * _factor(scope["path"])
             body = await self._read(headers, receive, allowed)
             if body:
                 _check_type(headers.get("content-type", ""))
@@ -71,6 +73,22 @@ class Gate:
             if not message.get("more_body"):
                 return bytes(body)
         return None
+
+
+def _factor(path: str) -> int:
+    if path.rpartition("/")[0].endswith(PAGE_PREFIX):
+        return PAGE_FACTOR
+    return UPLOAD_FACTOR if path.endswith("/upload") else 1
+
+
+def check_text(text: str, name: str, max_bytes: int) -> None:
+    """A file may be large, but the model's work is bounded as it is for any other request."""
+    if len(text) > max_bytes:
+        raise HTTPException(
+            413,
+            f"{name} has more than {max_bytes:,} characters of text. "
+            "Send it in parts, or start the server with a higher --max-bytes.",
+        )
 
 
 def _check_size(size: int, allowed: int) -> None:

@@ -1,206 +1,305 @@
-// Selection, filters and keys. Users' text reaches the page only as text nodes.
-(() => {
-  "use strict";
+// The view's state: its rows, the selection, the answers and the corrections.
 
-  const FIRST_LINKS = 2;
-  const FIRST_CHARTS = 3;
-  const UNIT_INITIALS = { second: "s", minute: "m", hour: "h", day: "d", week: "w", month: "mo", year: "y", decade: "de", century: "c" };
+function start(root) {
+  const found = {};
+  const part = (name) => (found[name] ??= root.querySelector(`.wa-app .wa-${name}`));
+  const say = (...children) => part("message").replaceChildren(...children);
+  const [list, card] = [part("rows"), part("card")];
+  const text = sourcePane(part("text"));
+  const filters = filterBar(part, () => (filter(), paintSource()), say);
 
-  const make = (tag, className, ...children) => {
-    const element = document.createElement(tag);
-    element.className = className;
-    element.append(...children);
-    return element;
+  let data = JSON.parse(root.querySelector(".wa-data").textContent);
+  let holder = savedPage(data);
+  let showsAll = data.all;
+  let answers = data.answers;
+  // The corrections that the data came with, those made since, and those that were last saved.
+  const earlier = data.corrections;
+  let made = [];
+  let saved = "[]";
+  let isBusy = false;
+
+  let elements = new Map();
+  let passing = [];
+  let selected = null;
+  let stop = null;
+  let source = data.sources[0];
+  // The row that waits for the user to choose another to merge it into.
+  let merging = null;
+
+  const rowAt = (place) => data.rows.find((row) => row.mentions.some((each) => samePlace(each, place)));
+  const answered = () => answers[0]?.quotes.flatMap((quote) => quote.map(([, place]) => place).filter(Boolean)) ?? [];
+  const listed = () => data.rows.filter((row) => !elements.get(row).hidden);
+  const name = (row) => nameOf(row, data.sources, [...earlier, ...made]);
+
+  function filter() {
+    const matching = filters.apply(data.rows);
+    const key = data.rows.filter((row) => row.key);
+    passing = showsAll ? matching : matching.filter((row) => row.key);
+    const shown = new Set(passing);
+    // The selected row stays, for an answer or the source may lead to one that the filters leave out.
+    for (const [row, element] of elements) {
+      const isHidden = !shown.has(row) && row !== selected;
+      if (element.hidden !== isHidden) element.hidden = isHidden;
+    }
+    filters.describe(showsAll ? data.rows : key);
+    for (const [kind, label, rows] of [["key", "Key", key], ["all", "All", data.rows]]) {
+      part(kind).replaceChildren(label, " ", make("span", "wa-count", rows.length.toLocaleString("en")));
+      part(kind).setAttribute("aria-pressed", showsAll === (kind === "all"));
+    }
+    const sources = data.sources.length > 1 ? ` from ${counted(data.sources.length, "source")}` : "";
+    part("summary").textContent = `${passing.length.toLocaleString("en")} of ${counted(data.rows.length, "event")}${sources}`;
+    const more = matching.length - passing.length;
+    const none = !data.rows.length ? "No events found." : filters.isSet() ? "No row matches." : "No key events found.";
+    part("rest").replaceChildren(passing.length ? "" : `${none} `, more ? button("wa-link", () => showAll(true), `Show ${counted(more, "more event")}`) : "");
+    moveStop();
+  }
+
+  // The list is one stop for the Tab key.
+  function moveStop() {
+    if (stop) stop.tabIndex = -1;
+    stop = elements.get(selected) ?? (stop?.isConnected && !stop.hidden ? stop : elements.get(passing[0]));
+    if (stop) stop.tabIndex = 0;
+  }
+
+  function showAll(on) {
+    const isLost = part("rest").contains(document.activeElement);
+    showsAll = on;
+    filter();
+    paintSource();
+    if (isLost) stop?.focus({ preventScroll: true });
+  }
+
+  function paintSource(focus) {
+    source = data.sources.find((each) => each.id === (focus?.source ?? source?.id)) ?? data.sources[0];
+    const kind = (each) => (place) => ({ source: place.source, start: place.start, end: place.end, kind: each });
+    text.show(source, [
+      ...passing.flatMap((row) => row.mentions).map(kind("event")),
+      ...answered().map(kind("answered")),
+      ...(selected?.mentions ?? []).map(kind("chosen")),
+      ...(selected?.evidence ?? []).map(kind("time")),
+      ...(selected?.conflicts ?? []).flatMap((each) => each.evidence).map(kind("disputed")),
+    ], focus);
+    part("source-name").textContent = source ? [source.name, source.written && `written ${source.written}`].filter(Boolean).join(" · ") : "";
+  }
+
+  function fillCard(children) {
+    const hint = "Select a row, or a word in the source, to see why it has its date and to correct it.";
+    card.replaceChildren(...(children ?? [make("div", "wa-hint", hint)]));
+    card.scrollTop = part("panel").scrollTop = 0;
+    root.classList.toggle("wa-open", Boolean(children));
+  }
+
+  function select(row, { place = row?.mentions[0], focus = false } = {}) {
+    const hadFocus = card.contains(document.activeElement);
+    const needsFilter = [selected, row].some((each) => each && !passing.includes(each));
+    elements.get(selected)?.setAttribute("aria-selected", "false");
+    elements.get(row)?.setAttribute("aria-selected", "true");
+    selected = row ?? null;
+    (needsFilter ? filter : moveStop)();
+    fillCard(row && rowCard(row, data, cardActions(row)));
+    paintSource(place);
+    if (row) reveal(elements.get(row), part("scroll"));
+    if (focus || hadFocus) stop?.focus({ preventScroll: true });
+  }
+
+  function openForm(heading, row, save) {
+    fillCard(rowForm(heading, row, data.wording, save, () => select(selected, { focus: true })));
+    card.querySelector("input").focus({ preventScroll: true });
+  }
+
+  function cardActions(row) {
+    const set = (fields) => (Object.keys(fields).length ? correct({ action: "set", at: name(row), ...fields }, { ...row, ...fields }) : select(row));
+    return {
+      set,
+      close: () => select(null),
+      show: (place) => (paintSource(place), reveal(part("text"), part("panel"))),
+      edit: () => openForm("Edit the row", row, set),
+      split: (mention) => correct({ action: "split", at: quoteOf(mention, data.sources) }, { mentions: [mention] }),
+      move(step) {
+        const rows = listed();
+        const other = rows[rows.indexOf(row) + step];
+        if (!other) return say(`It is the ${step < 0 ? "first" : "last"} row already.`);
+        return correct({ action: "move", at: name(row), [step < 0 ? "before" : "after"]: name(other) }, row);
+      },
+      merge() {
+        merging = row;
+        say(`Choose the row that tells the same event as “${row.title}”: click it, or press Enter on it.`, button("wa-button", stopMerging, "Cancel"));
+        stop.focus({ preventScroll: true });
+      },
+    };
+  }
+
+  function stopMerging() {
+    merging = null;
+    say();
+    stop?.focus({ preventScroll: true });
+  }
+
+  function choose(row, options) {
+    if (!merging) return select(row, options);
+    const merged = merging;
+    stopMerging();
+    return merged === row ? select(row) : correct({ action: "merge", at: name(merged), into: name(row) }, row);
+  }
+
+  // Show new data. Ids change with the order, so the row to select is found by its words.
+  function draw(next, like) {
+    const label = card.contains(document.activeElement) && document.activeElement.textContent;
+    const [hadFocus, scrolled] = [root.contains(document.activeElement), part("scroll").scrollTop];
+    data = next;
+    merging = selected = null;
+    part("title").textContent = data.title;
+    part("undo").hidden = !made.length;
+    const warnings = data.warnings.map((each) => make("div", "", each.message));
+    part("warnings").replaceChildren(make("summary", "", counted(warnings.length, "warning")), ...warnings);
+    part("warnings").hidden = !warnings.length;
+    elements = new Map(data.rows.map((row) => [row, rowElement(row, data)]));
+    list.replaceChildren();
+    for (const element of elements.values()) list.append(element);
+    filters.fit(data);
+    filter();
+    markAnswers();
+    part("scroll").scrollTop = scrolled;
+    select(like && (like.mentions?.length ? rowAt(like.mentions[0]) : data.rows.findLast((row) => row.title === like.title)));
+    const same = [...card.querySelectorAll("button")].find((each) => each.textContent === label);
+    if (hadFocus && (same || !root.contains(document.activeElement) || document.activeElement.hidden)) (same ?? stop)?.focus({ preventScroll: true });
+  }
+
+  function markAnswers() {
+    const go = (place) => (rowAt(place) ? select(rowAt(place), { place }) : paintSource(place));
+    part("answers").replaceChildren(...answers.map((answer) => answerCard(answer, go)));
+    part("answers").hidden = !answers.length;
+    part("answers").scrollTop = 0;
+    const places = new Set(answered().map((place) => `${place.source} ${place.start}`));
+    for (const [row, element] of elements) {
+      element.classList.toggle("wa-answering", row.mentions.some((each) => places.has(`${each.source} ${each.start}`)));
+    }
+  }
+
+  // One thing at a time. A failure is shown, and changes nothing.
+  async function attempt(work) {
+    if (isBusy) return;
+    root.setAttribute("aria-busy", (isBusy = true));
+    say();
+    try {
+      await work();
+    } catch (error) {
+      say(error.message);
+    } finally {
+      root.setAttribute("aria-busy", (isBusy = false));
+    }
+  }
+
+  const useCorrections = (corrections, like, isNew) => attempt(async () => {
+    const next = await holder.correct(corrections);
+    const own = `Correction ${earlier.length + corrections.length} `;
+    const refusal = isNew && next.warnings.find((each) => each.kind === "correction_unapplied" && each.message.startsWith(own));
+    if (refusal) throw new Error(refusal.message.replace(/^.*?: /, "That cannot be done: "));
+    made = corrections;
+    draw(next, like);
+    root.dispatchEvent(new Event("corrected"));
+  });
+  const correct = (correction, like) => useCorrections([...made, correction], like, true);
+  const undo = () => made.length && useCorrections(made.slice(0, -1), selected);
+  const isUnsaved = () => made.length > 0 && JSON.stringify(made) !== saved;
+
+  function saveCorrections() {
+    download("corrections.json", `${JSON.stringify({ format: 1, corrections: [...earlier, ...made] }, null, 2)}\n`);
+    saved = JSON.stringify(made);
+  }
+
+  const exportAs = (format) => attempt(async () => {
+    const asked = { rows: passing, all: showsAll, isFiltered: filters.isSet(), corrections: made };
+    const { content, suffix, messages } = await holder.export(format, asked);
+    download(`chronology.${suffix}`, content);
+    say(messages.join(" "));
+  });
+
+  function fillMenu() {
+    const item = (action, words) => button("", () => ((part("menu").open = false), part("menu").firstElementChild.focus(), action()), words);
+    const number = earlier.length + made.length;
+    part("choices").replaceChildren(
+      make("div", "wa-hint", `The ${counted(passing.length, "row")} shown`),
+      ...Object.entries(holder.formats).map(([format, words]) => item(() => exportAs(format), words)),
+      item(() => print(), "Print"),
+      Object.assign(item(saveCorrections, number ? `Save ${counted(number, "correction")} (.json)` : "No corrections to save"), { disabled: !number, className: "wa-apart" }));
+  }
+
+  part("key").onclick = () => showAll(false);
+  part("all").onclick = () => showAll(true);
+  part("undo").onclick = undo;
+  part("menu").firstElementChild.onclick = fillMenu;
+  // A press on the button would drop the words that are selected in the source.
+  part("add").onmousedown = (event) => event.preventDefault();
+  part("add").onclick = () => {
+    const place = text.selection();
+    const at = place && quoteOf(place, data.sources);
+    openForm(at ? "Add a row for the selected words" : "Add a row", { factuality: "happened" }, (fields) =>
+      correct({ action: "add", ...(at && { at }), ...fields }, { title: fields.title }));
+    if (at) card.querySelector("input").value = at.exact.replace(/\s+/g, " ");
   };
-  const button = (className, action, ...children) =>
-    Object.assign(make("button", className, ...children), { type: "button", onclick: action });
-  const note = (text) => make("span", "wa-note", text);
-  const percent = (share) => `${Math.round(100 * share)}%`;
-  const numbers = (list) => (list ? list.split(" ").map(Number) : []);
-  const phrase = ([before, word, after]) => [before, make("span", "wa-word", word), after];
 
-  // Unlike scrollIntoView, this leaves the notebook around the pane where it is.
-  function reveal(element, pane) {
-    const inner = element.getBoundingClientRect();
-    const outer = pane.getBoundingClientRect();
-    if (inner.top < outer.top + 32 || inner.bottom > outer.bottom - 4) {
-      pane.scrollTop += (inner.top + inner.bottom - outer.top - outer.bottom) / 2;
-    }
-  }
+  const rowOf = (target) => data.rows.find((row) => elements.get(row).contains(target));
+  list.onclick = ({ target }) => rowOf(target) && choose(rowOf(target), { focus: true });
+  list.onkeydown = (event) => {
+    const rows = listed();
+    const here = rows.indexOf(rowOf(event.target));
+    const by = (steps) => (selected ? Math.min(Math.max(here + steps, 0), rows.length - 1) : here);
+    const places = { ArrowDown: by(1), ArrowUp: by(-1), PageDown: by(10), PageUp: by(-10), Home: 0, End: rows.length - 1, " ": here, Enter: here };
+    if (!(event.key in places) || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (event.key !== "Enter") select(rows[places[event.key]], { focus: true });
+    else if (rows[here] === selected && !merging) card.querySelector(".wa-actions button").focus();
+    else choose(rows[here], { focus: true });
+  };
+  part("text").onclick = ({ target }) => {
+    const at = Number(target.dataset.start);
+    const holds = (each) => each.source === source.id && each.start <= at && at < each.end;
+    const row = getSelection().isCollapsed && [...passing, ...data.rows].find((each) => each.mentions.some(holds));
+    if (row) choose(row, { place: row.mentions.find(holds) });
+  };
+  root.onkeydown = (event) => {
+    const isTyping = event.target.matches("input, textarea, select");
+    if (event.key === "Escape") {
+      if (part("menu").open) (part("menu").open = false), part("menu").firstElementChild.focus();
+      else if (merging) stopMerging();
+      else if (card.querySelector("form")) select(selected, { focus: true });
+      else if (!isTyping) select(null, { focus: list.contains(event.target) });
+    } else if (!isTyping && event.key === "/") (event.preventDefault(), part("search").focus());
+    else if (!isTyping && event.key === "z" && (event.ctrlKey || event.metaKey)) (event.preventDefault(), undo());
+  };
+  root.onpointerdown = ({ target }) => part("menu").contains(target) || (part("menu").open = false);
+  addEventListener("beforeunload", (event) => root.isConnected && isUnsaved() && event.preventDefault());
 
-  function histogram([heading, labels], chosen, shares) {
-    const columns = labels.map((label, at) => {
-      const column = make("span", label === chosen ? "wa-chosen" : "");
-      column.style.height = percent(shares[at] / (Math.max(...shares) || 1));
-      column.title = `${label} ${percent(shares[at])}`;
-      return column;
-    });
-    const chart = make("div", "wa-columns", ...columns);
-    chart.setAttribute("role", "img");
-    chart.setAttribute("aria-label", columns.map((column) => column.title).join(", "));
-    const letters = labels.length > 8 ? 1 : labels.length > 4 ? 2 : 3;
-    const initials = labels.map((label) => make("span", "", UNIT_INITIALS[label] ?? label.slice(0, letters)));
-    const axis = make("div", "wa-initials", ...initials);
-    axis.setAttribute("aria-hidden", "true");
-    const choice = make("div", "wa-choice", `${chosen} `, note(percent(shares[labels.indexOf(chosen)])));
-    return make("div", "", make("div", "wa-note", heading), choice, chart, axis);
-  }
+  root.querySelector(".wa-plain").remove();
+  root.querySelector(".wa-app").hidden = false;
+  draw(data);
+  part("warnings").open = data.warnings.length < 3;
 
-  // The children of the card that describes `event`. `go` selects another event, or none.
-  function describe(data, event, go) {
-    const link = ([other, probability]) => {
-      const chip = button("wa-chip", () => go(other), ...phrase(data.events[other].phrase));
-      chip.dataset.status = data.events[other].status;
-      if (typeof probability === "number") chip.append(" ", note(percent(probability)));
-      return chip;
-    };
-    const someOf = (links) => {
-      const rest = links.slice(FIRST_LINKS).map(link);
-      const more = button("wa-chip wa-note", () => (more.replaceWith(...rest), rest[0].focus()), `+${rest.length}`);
-      more.setAttribute("aria-label", `${rest.length} more`);
-      return [...links.slice(0, FIRST_LINKS).map(link), ...(rest.length ? [more] : [])];
-    };
-    const time = (at) => {
-      const [words, value] = data.times[at];
-      return make("span", "wa-chip wa-chip-time", words, ...(value === words ? [] : [" ", note(value)]));
-    };
-    const evidence = [
-      ...event.times.map(time),
-      ...(event.byDate ? [make("span", "wa-chip", "date of writing ", note(data.date))] : []),
-    ];
-    const lines = [
-      ...event.facts.map(([term, words, how]) => [term, [make("span", "wa-choice", words), note(how)]]),
-      ["Evidence", evidence.length ? evidence : [make("span", "wa-term", "no date")]],
-      ...(event.via.length ? [["Through", event.via.map((other) => link([other]))]] : []),
-      ...(event.unused.length ? [["Not used", event.unused.map(time)]] : []),
-      ...event.related.map(([term, links]) => [term, someOf(links)]),
-    ];
-    const cells = lines.flatMap(([term, values]) => [make("span", "wa-term", term), make("span", "wa-values", ...values)]);
-    const charts = event.charts.map(([name, chosen, shares]) => histogram(data.charts[name], chosen, shares));
-    const rest = charts.splice(FIRST_CHARTS);
-    const close = button("wa-close", () => go(null), "×");
-    close.setAttribute("aria-label", "Close");
-    return [
-      make("div", "wa-card-head", make("span", "wa-phrase", ...phrase(event.phrase)), note(`rank ${event.rank}`), close),
-      make("div", "wa-facts", ...cells),
-      make("div", "wa-charts", ...charts),
-      ...(rest.length ? [make("details", "", make("summary", "", "More of what is typical"), make("div", "wa-charts", ...rest))] : []),
-    ];
-  }
+  // What the server's page needs.
+  return {
+    corrections: () => made,
+    isUnsaved,
+    // `next` is the data after `corrections`.
+    open(nextHolder, next, corrections) {
+      [holder, made, answers] = [nextHolder, corrections, []];
+      say();
+      draw(next);
+      part("scroll").scrollTop = 0;
+      part("warnings").open = data.warnings.length < 3;
+    },
+    clear: () => (([made, showsAll] = [[], false]), filters.reset()),
+    // The newest is first, and is marked in the source and the list.
+    setAnswers(given) {
+      answers = given;
+      markAnswers();
+      paintSource(answered()[0]);
+    },
+  };
+}
 
-  function start(root) {
-    const all = (selector) => [...root.querySelectorAll(selector)];
-    const [text, chart, card, hint] = [".wa-text", ".wa-chart", ".wa-card", ".wa-hint"].map((name) => root.querySelector(name));
-    const data = JSON.parse(root.querySelector(".wa-data").textContent);
-    if (!data.events.length) return;
-
-    // By an event's place in the text: its row, and its pieces of text.
-    const rows = [];
-    const words = data.events.map(() => []);
-    const times = data.times.map(() => []);
-    for (const row of all(".wa-row")) rows[row.dataset.events] = row;
-    for (const word of all(".wa-event")) for (const at of numbers(word.dataset.events)) words[at].push(word);
-    for (const time of all(".wa-time")) for (const at of numbers(time.dataset.times)) times[at].push(time);
-    const sides = [
-      { pane: text, order: [...data.events.keys()], element: (at) => words[at][0] },
-      { pane: chart, order: all(".wa-row").map((row) => Number(row.dataset.events)), element: (at) => rows[at] },
-    ];
-    for (const element of all("[data-events]")) element.tabIndex = -1;
-    const shown = (at) => !rows[at].hidden;
-    const paint = (name, elements) => {
-      for (const element of all(`.${name}`)) element.classList.remove(name);
-      for (const element of elements) element.classList.add(name);
-    };
-    let selected = null;
-
-    // Each side is one stop for the Tab key.
-    function moveStops(at) {
-      for (const side of sides) {
-        if (side.stop !== undefined) side.element(side.stop).tabIndex = -1;
-        side.stop = [at, side.stop, ...side.order].find((each) => rows[each] && shown(each));
-        if (side.stop !== undefined) side.element(side.stop).tabIndex = 0;
-      }
-    }
-
-    function select(at, focused) {
-      if (at !== null && !shown(at)) toggle(root.querySelector(`.wa-filter[data-status="${data.events[at].status}"]`));
-      rows[selected]?.setAttribute("aria-selected", "false");
-      rows[at]?.setAttribute("aria-selected", "true");
-      selected = at;
-      const event = data.events[at];
-      paint("wa-selected", event ? [rows[at], ...words[at]] : []);
-      paint("wa-lit", event ? event.times.flatMap((time) => times[time]) : []);
-      paint("wa-picked", event ? all(`.wa-match[data-event="${at}"]`) : []);
-      card.hidden = !event;
-      hint.hidden = Boolean(event);
-      card.replaceChildren(...(event ? describe(data, event, (other) => select(other, sides[1])) : []));
-      moveStops(at);
-      if (event) {
-        card.dataset.status = event.status;
-        card.parentElement.scrollTop = 0;
-        for (const side of sides) reveal(side.element(at), side.pane);
-      }
-      if (focused?.stop !== undefined) focused.element(focused.stop).focus({ preventScroll: true });
-    }
-
-    function toggle(filter) {
-      const on = filter.getAttribute("aria-pressed") !== "true";
-      filter.setAttribute("aria-pressed", on);
-      for (const row of all(`.wa-row[data-status="${filter.dataset.status}"]`)) row.hidden = !on;
-      for (const word of all(".wa-event")) word.classList.toggle("wa-off", !numbers(word.dataset.events).some(shown));
-      for (const section of all(".wa-section")) section.hidden = !section.querySelector(".wa-row:not([hidden])");
-      root.querySelector(".wa-empty").hidden = sides[0].order.some(shown);
-      if (selected !== null && !shown(selected)) select(null);
-      moveStops(selected);
-    }
-
-    // A time stands for the first event that it is tied to.
-    function eventAt(target) {
-      const element = target.closest("[data-events], [data-times]");
-      const dated = numbers(element?.dataset.times).flatMap((time) => sides[0].order.filter((at) => [...data.events[at].times, ...data.events[at].unused].includes(time)));
-      dated.sort((a, b) => data.events[a].via.length - data.events[b].via.length);
-      return [...numbers(element?.dataset.events), ...dated].find(shown);
-    }
-
-    function onKey(side, key) {
-      const order = side.order.filter(shown);
-      const here = order.indexOf(side.stop);
-      const by = (steps) => (selected === null ? here : Math.min(Math.max(here + steps, 0), order.length - 1));
-      const places = {
-        ArrowDown: by(1), ArrowRight: by(1), ArrowUp: by(-1), ArrowLeft: by(-1), PageDown: by(10), PageUp: by(-10),
-        Home: 0, End: order.length - 1, Enter: here, " ": here,
-      };
-      if (!order.length || !(key.key in places) || key.altKey || key.ctrlKey || key.metaKey) return;
-      key.preventDefault();
-      key.stopPropagation();
-      select(order[places[key.key]], side);
-    }
-
-    for (const side of sides) {
-      side.pane.addEventListener("keydown", (key) => onKey(side, key));
-      side.pane.addEventListener("click", ({ target }) => {
-        const at = eventAt(target);
-        if (at !== undefined) select(at, side);
-      });
-      side.pane.addEventListener("pointerover", ({ target }) => {
-        const at = eventAt(target);
-        paint("wa-hover", at === undefined ? [] : [rows[at], ...words[at]]);
-      });
-      side.pane.addEventListener("pointerleave", () => paint("wa-hover", []));
-    }
-    for (const filter of all(".wa-filter")) filter.addEventListener("click", () => toggle(filter));
-    for (const match of all(".wa-match:not([data-event=''])")) match.addEventListener("click", () => select(Number(match.dataset.event)));
-    root.addEventListener("keydown", ({ key, target }) => {
-      if (key === "Escape") select(null, card.contains(target) ? sides[1] : undefined);
-    });
-    moveStops(null);
-  }
-
-  // Notebooks run a copy of this script for each output, and not always from inside it.
-  for (const root of document.querySelectorAll(".wa")) {
-    if (!root.whenaboutsStarted && root.querySelector(".wa-data")) {
-      root.whenaboutsStarted = true;
-      start(root);
-    }
-  }
-})();
+// Notebooks run a copy of this script for each output, and not always from inside it.
+for (const root of document.querySelectorAll(".wa")) {
+  if (!root.whenabouts && root.querySelector(".wa-data")) root.whenabouts = start(root);
+}
