@@ -40,7 +40,7 @@ _ERAS = ("ad", "ce", "bc", "bce")
 # Alternatives are tried in order, the commonest first. Each is bounded, or never backtracks.
 _TOKEN = re.compile(
     rf"""
-      \ ?(?: (?P<plain>[a-z]++(?![\w.:'’/-]))
+      \ ?(?: (?P<plain>[a-z]++(?![\w.:'’/-])|[a-z]{{5,}}+(?=\.\s)|[,.;()"])
     | (?P<respelt>(?:to-(?:day|morrow|night)|week-end|bi-weekly|mid-(?:night|day)
         | 2(?:moro|morrow|mrw|nite|night))(?!-?\w))
     | (?P<logdate>(?:[0-9]{{1,2}}(?P<joint>[-/.]?){MONTH_PATTERN}(?P=joint){_YEAR}
