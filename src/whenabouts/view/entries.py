@@ -133,6 +133,11 @@ class Listing:
         present = {mark for entry in self.entries for mark in entry.marks}
         return [meaning for mark, meaning in MARKS.items() if mark in present]
 
+    @property
+    def warnings(self) -> list[str]:
+        """Those that matter to a reader. The list of sources already says which date of writing was used."""
+        return [notice.message for notice in self.chronology.warnings if notice.kind != "reference_date"]
+
     def source_lines(self) -> Iterator[str]:
         for source in self._sources.values():
             yield one_line(source.name) + (f", written {write_date(source.date)}" if source.date else "")

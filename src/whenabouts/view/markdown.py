@@ -17,8 +17,7 @@ def render_markdown(listing: Listing) -> str:
         lines += [_line(number, entry) for number, entry in enumerate(listing.entries, 1)]
     if listing.legend:
         lines += ["", _text(" ".join(listing.legend))]
-    warnings = [notice.message for notice in listing.chronology.warnings]
-    for heading, items in (("Sources", list(listing.source_lines())), ("Warnings", warnings)):
+    for heading, items in (("Sources", list(listing.source_lines())), ("Warnings", listing.warnings)):
         if items:
             lines += ["", f"## {heading}", "", *("- " + _BLOCK_START.sub(r"\1\\\2", _text(i)) for i in items)]
     return "\n".join(lines) + "\n"

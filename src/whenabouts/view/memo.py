@@ -30,8 +30,7 @@ def render_docx(listing: Listing) -> bytes:
     memo.add_paragraph(" ".join([listing.summary, *listing.legend])).paragraph_format.space_after = Pt(8)
     if listing.entries:
         _table(memo, listing.entries)
-    warnings = [notice.message for notice in listing.chronology.warnings]
-    for heading, items in (("Sources", list(listing.source_lines())), ("Warnings", warnings)):
+    for heading, items in (("Sources", list(listing.source_lines())), ("Warnings", listing.warnings)):
         if items:
             memo.add_heading(heading, 2)
         for item in items:

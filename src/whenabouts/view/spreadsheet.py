@@ -90,7 +90,7 @@ def _about(listing: Listing) -> Iterator[Sequence[Any]]:
     yield "Dates", "A year or a month sorts as its first day. A date before March 1900 is text."
     yield from (("Marks", line) for line in listing.legend)
     yield from (("Source", line) for line in listing.source_lines())
-    yield from (("Warning", notice.message) for notice in listing.chronology.warnings)
+    yield from (("Warning", line) for line in listing.warnings)
 
 
 def _sheet(

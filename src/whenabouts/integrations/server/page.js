@@ -215,6 +215,8 @@
 
   async function addFiles(chosen) {
     const problems = [];
+    // The example is no part of the user's case.
+    if (part("text").value === EXAMPLE.text) [part("text").value, part("date").value, dateBefore] = ["", "", null];
     for (const file of chosen) {
       const found = await correctionsIn(file);
       if (found) {

@@ -38,7 +38,7 @@ function rowCard(row, data, does) {
     more.replaceWith(...quotes);
     quotes[0].querySelector("button").focus();
   }, counted(rest.length, "more mention"));
-  const sureness = row.date && row.basis !== "corrected" && ` Confidence: ${Math.round(100 * row.confidence)}%.`;
+  const sureness = row.date && row.basis !== "corrected" && ` Confidence: ${Math.min(Math.round(100 * row.confidence), 99)}%.`;
   const remarks = remarksOf(row, data.wording).filter(([kind]) => kind !== "conflict");
   return [
     cardHead(row.title, does.close),

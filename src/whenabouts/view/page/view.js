@@ -165,6 +165,11 @@ function start(root) {
     if (hadFocus && (same || !root.contains(document.activeElement) || document.activeElement.hidden)) (same ?? stop)?.focus({ preventScroll: true });
   }
 
+  // A few are shown at once, unless they only say which date of writing was used.
+  function openWarnings() {
+    part("warnings").open = data.warnings.length < 3 && data.warnings.some((each) => each.kind !== "reference_date");
+  }
+
   function markAnswers() {
     const go = (place) => (rowAt(place) ? select(rowAt(place), { place }) : paintSource(place));
     part("answers").replaceChildren(...answers.map((answer) => answerCard(answer, go)));
@@ -275,7 +280,7 @@ function start(root) {
   root.querySelector(".wa-plain").remove();
   root.querySelector(".wa-app").hidden = false;
   draw(data);
-  part("warnings").open = data.warnings.length < 3;
+  openWarnings();
 
   // What the server's page needs.
   return {
@@ -287,7 +292,7 @@ function start(root) {
       say();
       draw(next);
       part("scroll").scrollTop = 0;
-      part("warnings").open = data.warnings.length < 3;
+      openWarnings();
     },
     clear: () => (([made, showsAll] = [[], false]), filters.reset()),
     // The newest is first, and is marked in the source and the list.
@@ -295,6 +300,8 @@ function start(root) {
       answers = given;
       markAnswers();
       paintSource(answered()[0]);
+      const row = list.querySelector(".wa-answering:not([hidden])");
+      if (row) reveal(row, part("scroll"));
     },
   };
 }
