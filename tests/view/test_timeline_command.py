@@ -151,3 +151,5 @@ def test_corrections_are_applied_and_one_that_is_not_is_reported(run, tmp_path):
     result = run("--text", "x", "--corrections", tmp_path / "c.json")
     assert re.search(r"Dec 2023 +a pipe burst +corrected", result.stdout)
     assert "Correction 2 (set) was not applied" in result.stderr
+    page = run("--text", "x", "--corrections", tmp_path / "c.json", "-f", "html").stdout
+    assert json.loads(re.search(r'class="wa-data">(.*?)</script>', page)[1])["corrections"] == changes

@@ -51,7 +51,9 @@ def _lay_out(memo: Any) -> None:
     normal.paragraph_format.line_spacing = 1
     footer = page.footer.paragraphs[0]
     footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
-    footer._p.append(_element("w:fldSimple", instr="PAGE"))
+    number = _element("w:fldSimple", instr="PAGE")
+    number.append(footer.add_run("1")._r)
+    footer._p.append(number)
 
 
 def _table(memo: Any, entries: list[Entry]) -> None:

@@ -5,10 +5,10 @@
   const EXAMPLE = {
     date: "2024-02-12",
     text:
-      "The Millbrook water plant closed last Friday after a pipe burst and flooded the pump room. " +
-      "Inspectors had warned of corrosion in November, but the council postponed the repairs.\n\n" +
-      "Engineers drained the room on Saturday and replaced two pumps the next day. " +
-      "Crews are now testing the water, and the plant will reopen on 4 March.",
+      "Inspectors warned of corrosion at the Millbrook water plant in November 2023. " +
+      "The council postponed the repairs in December.\n\n" +
+      "A pipe burst last Thursday, and the plant closed on Friday. Engineers drained the pump room on Saturday. " +
+      "Two days later they replaced both pumps. The plant will reopen on 4 March.",
   };
   const FORMATS = {
     xlsx: "Excel (.xlsx)", docx: "Word (.docx)", md: "Markdown (.md)", csv: "CSV (.csv)",
