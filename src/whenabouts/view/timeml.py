@@ -5,15 +5,15 @@ That dialect has more attributes (`offsets`, `sent_idx`, `eid`, `from`, `to`), a
 
 import bisect
 import logging
+import math
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 from xml.sax.saxutils import escape, quoteattr
 
 from whenabouts.errors import InputError
-from whenabouts.results.doc import Doc, Event, Time
+from whenabouts.results.doc import Doc, Event, Time, When
 from whenabouts.timex.values import interval
-from whenabouts.view.axis import start_window
 from whenabouts.view.timeml_values import creation_value, schema_value
 from whenabouts.view.wording import preposition
 
@@ -158,7 +158,17 @@ def _tie(text: str, event: Event, time: Time) -> str:
     span = None if time.type == "SET" else interval(time.value, time.mod)
     if span is None:
         return "VAGUE" if preposition(text, time.start) else "IS_INCLUDED"
-    low, high = start_window(event.when, span.offset)
+    low, high = _start_window(event.when, span.offset)
     if span.start <= low and high <= span.end:
         return "IS_INCLUDED"
     return "BEFORE" if high <= span.start else "AFTER" if low >= span.end else "VAGUE"
+
+
+def _start_window(when: When, zone: int | None) -> tuple[float, float]:
+    """The moments that `when` allows, as a half-open range on the wall clock of `zone`, if there is one."""
+    ends = [-math.inf, math.inf]
+    for side, bound in enumerate((when.earliest, when.latest)):
+        if bound and (span := interval(bound)):
+            shift = 0 if span.offset is None or zone is None else zone - span.offset
+            ends[side] = (span.start, span.end)[side] + shift
+    return ends[0], ends[1]
