@@ -43,6 +43,13 @@ def test_a_toy_chronology_is_learnt_saved_and_loaded(toy_model, tmp_path):
     assert (row.title, row.actor) == (unseen["text"][slice(*gold["title"][0])], "Cy")
     assert (row.date, row.basis, row.because) == (gold["date"], "context", ("t1",))
 
+    # Stitched to its own encoder and all but untrained, it says the same.
+    training |= {"epochs": 1, "learning_rate": 1e-9}
+    recipe |= {"output": tmp_path / "stitched", "options": {"stitch": str(tmp_path / "model")}}
+    train(Recipe.model_validate(recipe | {"training": training, "data": [{"path": path}]}))
+    again = whenabouts.load(tmp_path / "stitched")(unseen["text"]).chronology
+    assert [(each.title, each.date) for each in again if each.key] == [(row.title, row.date)]
+
 
 def test_torch_and_numpy_agree_on_a_text_longer_than_the_attention(toy_model):
     text = " ".join(labelled(number)["text"] for number in range(30))

@@ -29,6 +29,7 @@ from whenabouts.training.task import Verdict, read_options
 from whenabouts.training.tasks.chronology.judging import Judge
 from whenabouts.training.tasks.chronology.network import Trainable
 from whenabouts.training.tasks.chronology.reading import NARRATIVE, CachedRuntime, GraphReader
+from whenabouts.training.tasks.chronology.stitching import stitched
 from whenabouts.training.tasks.chronology.targets import Example
 
 _log = logging.getLogger(__name__)
@@ -37,6 +38,8 @@ _log = logging.getLogger(__name__)
 class _Options(Strict):
     #: The size of the ensemble. A start tower brings its own.
     networks: int = Field(default=1, ge=1)
+    #: A model on another encoder, whose document model training starts from.
+    stitch: str | None = None
 
 
 class _Objective:
@@ -112,15 +115,7 @@ def fit(
     assert recipe.start
     examples = [example for pool in pools for example in pool.examples]
     torch.manual_seed(recipe.seed)
-    if recipe.start.tower not in (None, TOWER):
-        raise RecipeError(f'start.tower must be "{TOWER}", or be left out.')
-    origin = start.tower(TOWER) if recipe.start.tower else None
-    weights = start.weights(TOWER) if origin else {}
-    network = Trainable(
-        examples, recipe.training.dropout, len(members(weights)) or read_options(recipe, _Options).networks
-    )
-    if origin:
-        network.load(weights)
+    network, origin = _starting_network(recipe, start, examples)
     labels = [each.labels.model_dump_json() for each in (*examples, *held_out)]
     checkpoint = Checkpoint.of(recipe, [start.checksum(), labels], restart, accelerator)
     state = Loop(recipe, _Objective(network), accelerator).run(pools, held_out, checkpoint)
@@ -149,3 +144,22 @@ def fit(
         runtime.wait()
         open_chronology(runtime)
     return verdict
+
+
+def _starting_network(
+    recipe: Recipe, start: ModelFolder, examples: Sequence[Example]
+) -> tuple[Trainable, TowerSpec | None]:
+    """The network before training, and the tower that its weights come from."""
+    assert recipe.start
+    options = read_options(recipe, _Options)
+    if recipe.start.tower not in (None, TOWER):
+        raise RecipeError(f'start.tower must be "{TOWER}", or be left out.')
+    donor = open_model(options.stitch) if options.stitch else start if recipe.start.tower else None
+    weights = donor.weights(TOWER) if donor else {}
+    network = Trainable(examples, recipe.training.dropout, len(members(weights)) or options.networks)
+    if donor and options.stitch:
+        texts = [example.labels.text for example in examples]
+        weights = stitched(network.weights(), CachedRuntime(donor), CachedRuntime(start), texts)
+    if donor:
+        network.load(weights)
+    return network, donor.tower(TOWER) if donor else None
