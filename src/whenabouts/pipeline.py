@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from whenabouts import limits, timex
 from whenabouts.documents import Document
@@ -17,6 +17,7 @@ from whenabouts.errors import InputError, unknown
 from whenabouts.events.narrative import read_narrative
 from whenabouts.logic import Explanation, load_rules
 from whenabouts.questions.answering import Answerer, Result, checked_questions, is_for_the_tower
+from whenabouts.questions.collection import answer_all
 from whenabouts.questions.matcher import Matcher, open_matcher
 from whenabouts.results.chronology import Chronology
 from whenabouts.results.doc import Answer, Block, Doc, Event, Notice
@@ -31,7 +32,8 @@ from whenabouts.timex.offsets import origin_words
 from whenabouts.typical import commonsense
 
 if TYPE_CHECKING:
-    from whenabouts.batch.inputs import Input
+    from whenabouts.batch.collecting import Collector
+    from whenabouts.batch.inputs import Input, Inputs
     from whenabouts.timeline.corrections.file import Given
 
 _RECORD_KEYS = ("text", "id", "date", "events", "questions")
@@ -80,20 +82,25 @@ class Pipeline:
 
     def ask(
         self,
-        text: str | Document | Doc,
+        text: "str | Document | Doc | Chronology | Path | Sequence[Input]",
         question: str,
         *,
         date: str | datetime.date | None = None,
         events: Iterable[Span] | None = None,
     ) -> Answer:
-        """Answer one question about a text, or about a result.
+        """Answer one question about a text, a result, a chronology, or a list of what `chronology` takes.
 
         A result is not read again, unless the question is one for the question tower.
         """
-        if not isinstance(text, Doc):
-            return self._answer(text, date, events, None, [question]).answers[0]
+        if isinstance(text, Path | list | tuple) and events is None:
+            collector, inputs = self._collecting(text, date)
+            return collector.answers(inputs, [question])[1][0]
+        if not isinstance(text, Doc | Chronology):
+            return self._answer(cast(str, text), date, events, None, [question]).answers[0]
         if date is not None or events is not None:
             raise InputError("A result has its own date and events. To change them, ask about its text.")
+        if isinstance(text, Chronology):
+            return answer_all(text, [question], self.matcher, day_first=self.day_first)[0]
         doc, parse = text, self.matcher.parser(*checked_questions([question]))
         if is_for_the_tower(parse, len(doc.sentences)):
             parsed, spans = _parsed(doc.text), [(event.start, event.end) for event in doc.events]
@@ -202,15 +209,20 @@ class Pipeline:
         `date` serves documents that have none. `corrections` is a file, or its parsed JSON. With `cache`,
         each document's result is kept on disk. An input that cannot be read is named among the warnings.
         """
+        own = (Path(corrections),) if isinstance(corrections, str | Path) else ()
+        collector, given = self._collecting(inputs, date)
+        return replace(collector, cache=cache, progress=progress).chronology(
+            replace(given, exclude=own), corrections
+        )
+
+    def _collecting(
+        self, inputs: "Iterable[Input] | Input", date: str | datetime.date | None
+    ) -> tuple["Collector", "Inputs"]:
         from whenabouts.batch.collecting import Collector
         from whenabouts.batch.inputs import Inputs
 
         written = date.isoformat() if isinstance(date, datetime.date) else date
-        collector = Collector(
-            lambda: self, lambda: self.runtime.folder, self.day_first, written, cache, progress
-        )
-        own = (Path(corrections),) if isinstance(corrections, str | Path) else ()
-        return collector.chronology(Inputs(inputs, exclude=own), corrections)
+        return Collector(lambda: self, lambda: self.runtime.folder, self.day_first, written), Inputs(inputs)
 
     def explain(self, doc: Doc) -> dict[str, list[Explanation]]:
         """For each event's id, the rules that bear on it, with their truth under its distributions."""

@@ -2,7 +2,7 @@
 
 import copy
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,8 +17,11 @@ from whenabouts.batch.stored import ResultCache
 from whenabouts.documents import Document, read
 from whenabouts.encoder.folder import ModelFolder
 from whenabouts.errors import InputError
+from whenabouts.questions.answering import checked_questions
+from whenabouts.questions.collection import answer_all
+from whenabouts.questions.matcher import open_matcher
 from whenabouts.results.chronology import Chronology
-from whenabouts.results.doc import Doc, Notice
+from whenabouts.results.doc import Answer, Doc, Notice
 from whenabouts.timeline.collection.merging import merge
 from whenabouts.timeline.corrections.applying import correct
 from whenabouts.timeline.corrections.file import Given, read_corrections
@@ -45,10 +48,23 @@ class Collector:
 
     def chronology(self, inputs: Inputs, corrections: Given | None = None) -> Chronology:
         checked = None if corrections is None else read_corrections(corrections)
-        merged = self.merged(self.documents(inputs))
+        merged = self._merged(self.documents(inputs))
         return merged if checked is None else correct(merged, checked)
 
-    def merged(self, documents: Iterable[tuple[str, Doc]]) -> Chronology:
+    def answers(
+        self, inputs: Inputs, questions: Sequence[str], corrections: Given | None = None
+    ) -> tuple[Chronology, tuple[Answer, ...]]:
+        asked, checked = (
+            checked_questions(questions),
+            None if corrections is None else read_corrections(corrections),
+        )
+        docs = list(self.documents(inputs))
+        merged = self._merged(docs)
+        merged = merged if checked is None else correct(merged, checked)
+        matcher, results = open_matcher(self.folder().path), [doc for _, doc in docs]
+        return merged, answer_all(merged, asked, matcher, docs=results, day_first=self.day_first)
+
+    def _merged(self, documents: Iterable[tuple[str, Doc]]) -> Chronology:
         merged = merge(documents)
         if self.skipped and not merged.sources:
             more = len(self.skipped) - 5

@@ -83,13 +83,15 @@ class Result:
         return Respondent(chronicle, self._matcher, day_first=self._day_first, typical=self._typical_of)
 
     def _typical_of(self, row: int) -> str | None:
+        if not self.doc.chronology[row].events:
+            return None
         event = self._events[self.doc.chronology[row].events[0]]
         return event.duration.label if event.duration else self._typical and self._typical(self.doc, event)
 
     def compute(self, question: str, parse: Parse) -> Answer:
         """The chronology's answer."""
         reply, rows = self._respondent.reply(parse), self.doc.chronology
-        about = tuple(rows[at].events[0] for at in reply.about)
+        about = tuple(name for at in reply.about for name in rows[at].events[:1])
         if reply.refused:
             return Answer(
                 question=question, kind=reply.kind, text=reply.text, about=about, warning=reply.text

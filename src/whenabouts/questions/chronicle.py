@@ -79,6 +79,11 @@ def mentions_of(doc: Doc) -> dict[str, Mention]:
     return {event.id: mention(event) for event in doc.events}
 
 
+def title_mention(row: Row) -> Mention:
+    """A row that a user added without a quotation is its own text."""
+    return Mention(source=row.title, start=0, end=len(row.title), sentence=(0, len(row.title)))
+
+
 def chronicle_of(doc: Doc) -> Chronicle:
     mentions, rows = mentions_of(doc), doc.chronology
     places = {event: index for index, row in enumerate(rows) for event in row.events}
@@ -88,5 +93,7 @@ def chronicle_of(doc: Doc) -> Chronicle:
             pair = places[relation.source], places[relation.target]
             first, second = pair if relation.label == "before" else pair[::-1]
             relations[first, second] = relation.probability
-    entries = [Entry(row, tuple(mentions[event] for event in row.events)) for row in rows]
+    entries = [
+        Entry(row, tuple(map(mentions.__getitem__, row.events)) or (title_mention(row),)) for row in rows
+    ]
     return Chronicle(entries, doc.date, relations)

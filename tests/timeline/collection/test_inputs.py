@@ -148,3 +148,15 @@ def test_python_takes_paths_texts_records_and_results(nlp, told, tmp_path):
         "report.txt",
     ]
     assert [each.kind for each in result.warnings] == ["unreadable"] * 3
+
+
+def test_ask_takes_the_same_inputs_and_cites_its_sources(nlp, run, tmp_path):
+    (tmp_path / "other.txt").write_text("The Kestrel roof [collapsed] on {5 May|2021-05-05}.")
+    question = "When did the roof collapse?"
+    code, out, _ = run("ask", "case", question, "-m", "small", "--json")
+    [answer] = json.loads(out)["answers"]
+    assert (code, answer["value"], len(answer["events"])) == (0, "2021-05-04", 2)
+    code, out, message = run("ask", "case/letter.txt", "other.txt", "gone.txt", question, "-m", "small")
+    assert code == 1 and "gone.txt was skipped" in message
+    assert "The sources disagree" in " ".join(out.split()) and "other.txt: The Kestrel roof" in out
+    assert run("ask", "case", "other.txt")[0] == 2

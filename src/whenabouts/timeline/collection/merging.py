@@ -22,6 +22,8 @@ from whenabouts.timex.prefixes import compatible, extent, prefix_of
 
 # A less likely pair is not kept: it changes no average by much.
 _NEGLIGIBLE = 0.03
+# Each source is listed with its date, so a warning for every message would only bury the others.
+_OWN_DATE = "reference_date"
 
 Link = tuple[int, int, float]
 
@@ -62,7 +64,9 @@ class Collection:
             self._source_of += [number] * len(names)
             name = each.sources[0].name
             self._warnings += [
-                replace(notice, message=f"{name}: {notice.message}") for notice in each.warnings
+                replace(notice, message=f"{name}: {notice.message}")
+                for notice in each.warnings
+                if notice.kind != _OWN_DATE
             ]
         self._groups = self._join_copies()
 
