@@ -98,3 +98,7 @@ def test_sentences_are_ordered_trimmed_and_lose_nothing(text):
     assert edges == sorted(edges)
     assert all(piece and piece == piece.strip() for piece in sentences(text))
     assert VISIBLE.findall("".join(sentences(text))) == VISIBLE.findall(text)
+
+
+def test_a_sentence_can_end_in_may():
+    assert split_sentences("It fell on 4 May. Dana sued on May. 9.") == [(0, 17), (18, 38)]

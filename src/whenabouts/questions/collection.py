@@ -7,7 +7,7 @@ from whenabouts.encoder.heads import rounded
 from whenabouts.questions.answering import checked_questions
 from whenabouts.questions.chronicle import Chronicle, Entry, Mention, mentions_of, title_mention
 from whenabouts.questions.matcher import Matcher
-from whenabouts.questions.replies import Reply, listed, written
+from whenabouts.questions.replies import Reply, listed, on, quoted
 from whenabouts.questions.respondent import Respondent
 from whenabouts.results.chronology import Chronology, CitedRow, Passage
 from whenabouts.results.doc import Answer, Doc, Match
@@ -66,7 +66,7 @@ def _answer(chronology: Chronology, question: str, reply: Reply) -> Answer:
     return replace(
         answer,
         value=reply.value,
-        text=reply.text + (_dissent(chronology, rows) if reply.kind != "events" else ""),
+        text=reply.text + (_dissent(chronology, rows) if reply.kind in ("yesno", "length") else ""),
         rows=tuple(row.id for row in rows),
         events=tuple(match.event for match in matches),
         matches=matches,
@@ -74,11 +74,11 @@ def _answer(chronology: Chronology, question: str, reply: Reply) -> Answer:
 
 
 def _dissent(chronology: Chronology, rows: Sequence[CitedRow]) -> str:
-    """An answer that rests on a disputed date says so."""
+    """An answer that is worked out from a disputed date says so, as one that gives a date does already."""
     others = [
-        f"{written(conflict.date)} in {chronology.source(conflict.mentions[0].source).name}"
+        f"{chronology.source(conflict.mentions[0].source).name} has {quoted(row.title)} {on(conflict.date)}"
         for row in rows
         for conflict in row.conflicts
         if conflict.mentions
     ]
-    return f" The sources disagree: it is {listed(others)}." if others else ""
+    return f" The sources disagree: {listed(others)}." if others else ""

@@ -13,6 +13,8 @@ from whenabouts.text.tidy import Tidy
 _LINE = re.compile(r"\S.*")
 # The splitter keeps a quotation whole, so one stray quote mark would swallow many sentences.
 _HIDDEN = re.compile(r"""["`]|(?<!\w)'|'(?!\w)""")
+# It also takes "May." for an abbreviation, as "Aug." is. A word of the same length stands in for it.
+_MAY = re.compile(r"(?<=\bM)ay(?=\.\s++\D)")
 _CLOSERS = "\"')]"
 _LIST_NUMBER = re.compile(r"[ .)]*+\d++[ .)]*+")
 
@@ -31,7 +33,7 @@ def sentences_of(tidy: Tidy) -> Iterator[Span]:
 
 def _split_line(text: str, start: int, end: int) -> Iterator[Span]:
     cuts = [start]
-    for sentence in get_sentence_boundaries("en", _HIDDEN.sub(" ", text[start:end]))[:-1]:
+    for sentence in get_sentence_boundaries("en", _MAY.sub("ap", _HIDDEN.sub(" ", text[start:end])))[:-1]:
         cut = start + sentence["start_index"] + len(sentence["text"].rstrip())
         while cut < end and text[cut] in _CLOSERS:
             cut += 1

@@ -156,7 +156,9 @@ def test_ask_takes_the_same_inputs_and_cites_its_sources(nlp, run, tmp_path):
     code, out, _ = run("ask", "case", question, "-m", "small", "--json")
     [answer] = json.loads(out)["answers"]
     assert (code, answer["value"], len(answer["events"])) == (0, "2021-05-04", 2)
-    code, out, message = run("ask", "case/letter.txt", "other.txt", "gone.txt", question, "-m", "small")
+    questions = question, "How long after the collapse did Dana sue?"
+    code, out, message = run("ask", "case/letter.txt", "other.txt", "gone.txt", *questions, "-m", "small")
     assert code == 1 and "gone.txt was skipped" in message
-    assert "The sources disagree" in " ".join(out.split()) and "other.txt: The Kestrel roof" in out
+    for said in ("another mention gives", "The sources disagree", "other.txt, line 1: The Kestrel roof"):
+        assert said in " ".join(out.split())
     assert run("ask", "case", "other.txt")[0] == 2
