@@ -7,7 +7,7 @@ import pytest
 from whenabouts import Chronology
 from whenabouts.errors import InputError
 from whenabouts.results import chronology_schema, schema
-from whenabouts.timeline.chronology.plain import plain_rows
+from whenabouts.timeline.chronology.plain import plain_rows, stated_date
 
 PUBLISHED = json.loads(chronology_schema.SCHEMA_FILE.read_text())
 
@@ -46,3 +46,10 @@ def test_a_mention_outside_the_sources_is_refused(doc, change, message):
     result["chronology"][0]["mentions"][0] |= change
     with pytest.raises(InputError, match=message):
         Chronology.from_dict(result)
+
+
+@pytest.mark.parametrize("earliest", ["9999-12-31", "9999-12-31T24:00", "10000-01-01T00:00"])
+@pytest.mark.parametrize("latest", ["9999-12-31T24:00", "10000-01-01T00:00"])
+def test_a_time_past_the_calendar_gives_no_date(doc, earliest, latest):
+    event = doc.events[0]
+    assert stated_date(replace(event, when=replace(event.when, earliest=earliest, latest=latest))) is None

@@ -6,9 +6,11 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from whenabouts.documents import calendar
+from whenabouts.documents.bylines import find_byline
 from whenabouts.results.doc import Block, Notice
 from whenabouts.text.parsed import Text
 from whenabouts.text.structure import Segment
@@ -127,14 +129,15 @@ class _Reader:
 
     def _order(self) -> tuple[bool | None, bool]:
         """How to read 03/04/2021, and whether that is a guess."""
-        if not any(stamp.either_order for stamp in self._stamps):
+        bylines = (find_byline(self._text, *each.span) for each in self._segments)
+        if not any(stamp and stamp.either_order for stamp in chain(self._stamps, bylines)):
             return None, False
         pairs = ((int(date[1]), int(date[3])) for date in _NUMERIC_DATE.finditer(self._original))
         shown = {first > 12 for first, second in pairs if min(first, second) <= 12 < max(first, second) <= 31}
         if len(shown) == 1:
             return shown.pop(), False
         chat = [each.stamp for each in self._segments if each.kind == "message" and each.stamp]
-        return calendar.order_by_sequence(chat), True
+        return calendar.order_by_sequence(chat, self._today), True
 
     def notices(self, blocks: Sequence[Block]) -> list[Notice]:
         """The stamps of headers and chats are no time expressions, so nothing else warns of them."""
@@ -193,6 +196,8 @@ class _Reader:
         indent = self._sections[-1].indent if self._sections else None
         if indent is not None and self._indent(segment) <= indent:
             self._sections.pop()
+        if signed := self._open_note(segment):
+            return segment.kind, signed
         if segment.kind in ("heading", "entry", "dateline"):
             return self._open_section(at)
         inherited = self._inherited(segment)
@@ -204,6 +209,18 @@ class _Reader:
             )
         is_message = segment.kind == "paragraph" and segment.depth in self._messages
         return "message" if is_message else segment.kind, inherited
+
+    def _open_note(self, segment: Segment) -> _Scope | None:
+        """A byline gives the date of writing of what follows it, up to the next."""
+        stamp = None if segment.kind == "table_row" else find_byline(self._text, *segment.span)
+        if stamp is None:
+            return None
+        stamp = calendar.in_order(stamp, self._day_first)
+        if (day := calendar.day_of(stamp, self._guide(stamp), self._today)) is None:
+            return None
+        self._day, self._clock, self._near = day, (), day
+        self._sections = [_Scope(calendar.written(day, stamp.clock))]
+        return self._sections[0]
 
     def _indent(self, segment: Segment) -> int:
         margin = self._text[max(0, segment.start - 40) : segment.start]

@@ -21,14 +21,15 @@ def in_order(stamp: Stamp, day_first: bool | None) -> Stamp:
     return stamp
 
 
-def order_by_sequence(stamps: Iterable[Stamp]) -> bool | None:
-    """Whether the day is first, if only one of the two readings has the dates in order."""
+def order_by_sequence(stamps: Iterable[Stamp], today: datetime.date | None) -> bool | None:
+    """Whether the day is first, if only one reading has the dates in order, or else ends on `today`."""
     dated = [stamp for stamp in stamps if stamp.year and stamp.day]
-    fitting = []
+    fitting, ending = [], []
     for day_first in (True, False):
         days = [(each.year, each.month, each.day) for each in (in_order(stamp, day_first) for stamp in dated)]
         fitting += [day_first] * all(a <= b for a, b in pairwise(days))
-    return fitting[0] if len(fitting) == 1 else None
+        ending += [day_first] * bool(today and days[-1:] == [(today.year, today.month, today.day)])
+    return next((orders[0] for orders in (fitting, ending) if len(orders) == 1), None)
 
 
 def day_of(stamp: Stamp, near: datetime.date | None, today: datetime.date | None) -> datetime.date | None:

@@ -82,6 +82,8 @@ class Context:
 
     def pass_offset(self, index: int, offset: Offset) -> None:
         """After "on hospital day 4" the story stands on a day that only its events can tell."""
+        if offset.origin == "admission" and offset.value.startswith("-") and offset.end is None:
+            return  # "A two-week history of pain" is told on the day of admission.
         seconds = duration_seconds(offset.value.lstrip("-"))
         last = self.reached(index)
         opens = index == 0 or not self.same_sentence(index - 1, index)

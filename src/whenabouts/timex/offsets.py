@@ -7,6 +7,7 @@ from whenabouts.results.doc import Offset
 from whenabouts.text.parsed import Text
 from whenabouts.timex.meanings import Elapsed, Fixed, Mention, Point, Shift
 from whenabouts.timex.rules.lengths import duration_value, vague_value
+from whenabouts.timex.vocabulary import NUMBER_WORDS
 
 _REACH = 120
 _LONGEST_NAME = 6
@@ -36,7 +37,16 @@ _MEASURED = re.compile(
     r"\b(?:for|within|lasted|lasting|spent|took|every|throughout|during|the)(?: the)? \Z", re.IGNORECASE
 )
 _AFTER = re.compile(r"\b(?:after|following)(?: (?:just|only|a further|an additional))? \Z", re.IGNORECASE)
-_AGE = re.compile(r"\b(?:age|old)\b", re.IGNORECASE)
+#: A length that names no unit is an age too: "at fifteen".
+_AGE = re.compile(
+    rf"\b(?:age|old|birthday)\b|\A(?:[0-9]+|(?:(?:{'|'.join(NUMBER_WORDS)})[ -]?){{1,2}})\Z", re.IGNORECASE
+)
+#: How long a complaint had lasted when the patient came.
+_HISTORY = re.compile(r"'?s? (?:(?:history|hx) of|h/o|duration|(?-i:PTA))\b", re.IGNORECASE)
+_STARTS_RANGE = re.compile(
+    r" ?(?:[-–]|to|or|and) ?[\w-]+(?: \w+)?[ -](?:second|minute|hour|day|week|month|year)", re.I
+)
+_PATIENT = re.compile(r"\b(?:patient|pt|presented|presents|admitted|referred|complain\w+|year-old)\b", re.I)
 _T_TIME = re.compile(r"[TDH]\b|T0")
 _FOLLOW_UP = re.compile(r"'?[ -](?:of )?(?:\w+ )?(?:follow[ -]?up|check-?up)", re.IGNORECASE)
 _AT_FOLLOW_UP = re.compile(r"\b(?:at|on)(?: (?:the|his|her|a|their))? \Z", re.IGNORECASE)
@@ -81,12 +91,16 @@ class OffsetReader:
     def _of_length(self, mention: Mention, value: str) -> Offset | None:
         text = self._text
         lead, source = text[max(0, mention.start - 30) : mention.start], text[mention.start : mention.end]
-        if _AGE.search(source):
+        if _AGE.search(source) and not _STARTS_RANGE.match(text, mention.end):
             return Offset(value=value, origin="birth")
         if source.lower().startswith(("the ", "all ")):
             return None
         if (_FOLLOW_UP.match(text, mention.end) and _AT_FOLLOW_UP.search(lead)) or _FOLLOW_UP_AT.search(lead):
             return Offset(value=value, origin="surgery" if self._follows_surgery(mention) else "start")
+        if (history := _HISTORY.match(text, mention.end)) and (
+            history[0].endswith("PTA") or _PATIENT.search(text, max(0, mention.start - 200), mention.start)
+        ):
+            return Offset(value=f"-{value}", origin="admission")
         if _MEASURED.search(lead):
             return None
         link = _LINK.match(text, mention.end)

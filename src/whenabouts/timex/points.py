@@ -48,13 +48,26 @@ def _bare_clock(context: Context, index: int, clock: Clock) -> Placed:
         and in_sentence
         and last.setting.thread in (MAIN, FLASHBACK, PLAN, context.settings[index].thread)
     ):
-        last = _clock_day(context, index)
+        last = _entry_above(context, index, clock) or _clock_day(context, index)
         if ahead := _day_ahead(context, index, has_day=bool(last and last.moment.is_day)):
             return ahead.to(ahead.moment.at(_on_one_clock(context, index, clock)))
     source = last.placed if last else context.writing(index)
     source = source.to(source.moment, guessed=not in_sentence)
     following = _after(source, clock, in_range=context.ends_range(index)) if last else None
     return following or source.to(source.moment.at(_on_one_clock(context, index, clock)))
+
+
+def _entry_above(context: Context, index: int, clock: Clock) -> Anchor | None:
+    """A log's line follows the line above, whatever other days that one tells of."""
+
+    def opens_line(at: int) -> bool:
+        start = context.mentions[at].start
+        return start == 0 or context.text[start - 1] in "\n\t"
+
+    if not (clock.military and opens_line(index)):
+        return None
+    told = context.story.recent(context.blocks[index])
+    return next((one for one in told if one.moment.is_day and opens_line(one.index)), None)
 
 
 def _clock_day(context: Context, index: int) -> Anchor | None:
@@ -76,12 +89,26 @@ def _on_one_clock(context: Context, index: int, clock: Clock) -> Clock:
     ceiling = context.mentions[index + 1].start if index + 1 < len(context.mentions) else len(context.text)
     if part := cues.part_of_day(context.text, context.mentions[index], floor, ceiling):
         return in_part(clock, part)
+    if part := _before_message(context, index, clock):
+        return in_part(clock, part)
     if clock.spoken:
         context.notice("ambiguous_time", index, "could be a.m. or p.m., so only its day is given.")
         return Clock()
     if (clock.hour or 0) < _EARLIEST_USUAL_HOUR:
         context.notice("ambiguous_time", index, "could be a.m. or p.m., and was read as a.m.")
     return clock
+
+
+def _before_message(context: Context, index: int, clock: Clock) -> str | None:
+    """The half of the day for "it left at 7" in a message: not after it was sent, nor else before dawn."""
+    sent, last = context.writing(index).moment, context.day_reached(index)
+    on_its_day = context.days[index] in (None, Shift("day")) and (not last or last.moment.day == sent.day)
+    if sent.seconds is None or not on_its_day or context.tense(index) != cues.PAST:
+        return None
+    early = 3_600 * ((clock.hour or 0) % 12) + 60 * clock.minute
+    if early + _HALF_A_DAY <= sent.seconds:
+        return "AF" if early < 3_600 * _EARLIEST_USUAL_HOUR else None
+    return "MO" if 3_600 <= early <= sent.seconds else None
 
 
 def _day_ahead(context: Context, index: int, *, has_day: bool) -> Placed | None:

@@ -1,10 +1,13 @@
 """Rows for a model folder without a document model: one for each event, with its stated date."""
 
+import math
+
 from whenabouts.results.doc import Doc, Event
 from whenabouts.results.rows import Row
 from whenabouts.timeline.dating import bounds
 from whenabouts.timeline.storyline import REPORTING
 from whenabouts.timex.prefixes import PRECISIONS, prefix_at
+from whenabouts.timex.values import interval
 
 # How often such a date is right, on the tuning documents.
 _CONFIDENCE = 0.9
@@ -34,10 +37,10 @@ def _row(name: str, event: Event) -> Row:
 
 def stated_date(event: Event) -> str | None:
     """The finest prefix that holds all of an event's `when`."""
-    if not (event.when.earliest and event.when.latest):
-        return None
     low, high = bounds(event.when)
+    if math.isinf(high - low):  # A bound is missing, or lies past the year 9999.
+        return None
     shared = (
         date for each in reversed(PRECISIONS) if (date := prefix_at(low, each)) == prefix_at(high - 1, each)
     )
-    return next(shared, None)
+    return next(filter(interval, shared), None)

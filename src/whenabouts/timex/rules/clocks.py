@@ -29,6 +29,7 @@ _HALF = "(half:(<meridiem>) | in the part:(morning | afternoon | evening | night
 _DIGITS = re.compile(
     r"T?([0-9]{1,2})(?:[:.h]?([0-9]{2})(?::?([0-9]{2})(?:[.,][0-9]+)?)?)?(Z|[+\-−][0-9:]+)?", re.IGNORECASE
 )
+_LOG_ENTRY = re.compile(r"(?<![\w.:/#-])0[0-9][0-5][0-9](?<=[\n\t]....) [A-Z][a-z]")
 _AT = words("at by until till around about before after from since to and between")
 #: Words that may follow an hour with no "o'clock", as in "at nine the doors opened".
 _AFTER_HOUR = words("on tomorrow today tonight yesterday this that last sharp") | WEEKDAY_NAMES.keys()
@@ -193,6 +194,16 @@ def _follows_day(match: Match) -> bool:
     )
 
 
+def _heads_an_entry(match: Match) -> bool:
+    """Whether four digits are a log's time: after its date, or among lines such as "0540 Sailed"."""
+    if match.before() == "#year" and match.after() == "#dash":
+        return _follows_day(match)
+    if not (match.opens_line() and match.beside_name(1)):
+        return False
+    start = match.tokens[match.found.start()].start
+    return bool(_LOG_ENTRY.search(match.text, max(0, start - 1_000), start + 7))
+
+
 @RULES.add("time:(#year | #integer)")
 def _four_digits(match: Match) -> list[Mention] | None:
     source = match.source()
@@ -202,6 +213,8 @@ def _four_digits(match: Match) -> list[Mention] | None:
     if is_clock_before_weekday(match):
         in_utc = any(match.after(distance) in ("utc", "gmt") for distance in range(2, 5))
         return [match.mention(Point(clock=replace(clock, zone=0 if in_utc else None)))]
+    if _heads_an_entry(match):
+        return [match.mention(Point(clock=clock))]
     padded, after_digits = source[0] == "0", match.before() in ("#iso", "#numeric", "#logdate")
     if not (_follows_at(match) or after_digits or (padded and match.before() in (*_AT, "#dash"))):
         return None
@@ -223,7 +236,7 @@ def _dotted(match: Match) -> Point | None:
     # "Closed on Friday at 14.30" may be a price.
     is_price = any(match.before(distance) in _PRICED for distance in range(2, 7))
     is_time = _follows_day(match) or before_day or match.before(2) in _APPOINTED or match.source()[0] == "0"
-    if is_price or not is_time or not (match.pauses() or before_day):
+    if is_price or not is_time or not (match.pauses() or before_day or match.before() == "#iso"):
         return None
     clock = _read(match.source())
     return Point(clock=replace(clock, spoken=False)) if clock else None

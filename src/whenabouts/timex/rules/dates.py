@@ -65,7 +65,8 @@ def _month_and_day(match: Match) -> Point | None:
         return None  # "In 2019 March 3 was a Sunday."
     if match["early"]:
         year = int(match.source("early"))
-        short = len(match.source("early")) == 2 and len(match["month"]) == 3 and "\n" not in match.source()
+        short = len(match.source("early")) == 2 and "\n" not in match.source()
+        short = short and (len(match["month"]) == 3 or (match.before() == "on" and match.after() != ","))
         ends = match.after() in ("", ".", ",", ")", ";", "#paragraph", "#clock", "at")
         is_year = (short or 100 <= year < 1000) and ends and is_date(month, day, year)
         return Point(Named(year=year, month=month, day=day, short_year=short)) if is_year else None
@@ -155,6 +156,11 @@ def _weekday_and_day(match: Match) -> Point | None:
     return Point(Named(day=day, weekday=weekday_number(match["weekday"])))
 
 
+def _counts(key: str) -> bool:
+    """Whether a word after an ordinal is what it counts, as in "the 12th century"."""
+    return key.isalpha() and key not in words("and but the he she it they we i when there")
+
+
 @RULES.add(f"the day:({ORDINAL})")
 def _day_alone(match: Match) -> Point | None:
     # "On the 3rd floor" goes on with a noun; a date is followed by a pause or a new clause.
@@ -165,6 +171,15 @@ def _day_alone(match: Match) -> Point | None:
     introduced = of_a_part or match.before() in ("on", "until", "till", "since", "by", *WEEKDAYS)
     if match.before() in ("for", "from", "before", "after", "of", "dated"):
         introduced = introduced or follows in ("", ".", "?", "at") or match.before(2) in ("letter", "yours")
+    opens_range = (
+        match.before() in ("between", "from") and follows in ("and", "to") and match.after(3) == "#nth"
+    )
+    ends_range = (
+        match.before() in ("and", "to")
+        and match.before(2) == "#nth"
+        and match.before(4) in ("between", "from")
+    )
+    introduced = introduced or ends_range or (opens_range and not _counts(match.after(4)))
     day = parse_ordinal(match.words("day")) or 0
     return (
         Point(Named(day=day)) if match["day"] == "#nth" and introduced and pauses and 0 < day < 32 else None

@@ -16,6 +16,35 @@ RULES = Rules()
 
 #: Words that make the digits after them a date.
 _DATING = words("on since until due dated date dt dob deadline effective") | WEEKDAY_NAMES.keys()
+#: In a case note or a ticket, these have a date a few words after them: "Started chemo 6/3".
+_NOTED = words(
+    "admitted readmitted discharged hospitalized hospitalised started restarted stopped discontinued seen "
+    "saw diagnosed performed done removed placed inserted given taken drawn reported approved denied "
+    "received sent filed signed paid shipped delivered ordered opened closed resolved completed transferred "
+    "intubated extubated presented returned died born vaccinated began onset appt appointment surgery "
+    "scheduled"
+)
+#: These make it a share, a score or a dose.
+_GRADED = words(
+    "pain score scored rated strength power murmur grade vision acuity bp dose tab tablet at to of about "
+    "only up down with in tests cultures"
+)
+
+
+def _ends_a_note(match: Match) -> bool:
+    is_labelled = match.before() in (*LABELS, *_GRADED) or not match.before().isalpha()
+    return match.pauses() and not is_labelled
+
+
+def _is_noted(match: Match) -> bool:
+    """Whether digits end a note of what was done, as its date."""
+    if not match.pauses() or match.before()[:1] == "#":
+        return False
+    for distance in range(1, 5):
+        key = match.before(distance)
+        if key in _NOTED or key in _GRADED or not key.isalpha():
+            return key in _NOTED
+    return False
 
 
 @RULES.add("#iso")
@@ -56,6 +85,7 @@ def _numeric_date(match: Match) -> list[Mention] | None:
     # 1.2.10 is a version and 6-3-10 a score, unless the sentence treats them as dates.
     introduced = match.before() in (*_DATING, "from", "till", "by") or match.after() == "#clock"
     introduced = introduced or match.text_before(8).lower().endswith(("w.e.f. ", "dt. ", "date: "))
+    introduced = introduced or (match.before() in _NOTED and _is_noted(match))
     padded = len(source) == 8 and "0" in (source[0], source[3]) and match.before() not in LABELS
     if match.before() in ("version", "v", "§"):
         return None
@@ -107,6 +137,7 @@ def _slashed_date(match: Match) -> Point | list[Mention] | None:
         return None
     # Fractions and scores have no leading zero, and seldom a denominator of 13 or more.
     unlike_fraction = "0" in (left[0], right[0]) or (max(first, second) > 12 and match.source() != "24/7")
+    is_share = first < second <= 4 or second == 10
     at_a_time = (
         after == "#clock"
         or "am" in (match.after(2), match.after(3))
@@ -118,6 +149,8 @@ def _slashed_date(match: Match) -> Point | list[Mention] | None:
         or (unlike_fraction and before in words("from by till through before after for starting back"))
         or (match.opens_line() and (after == ":" or (unlike_fraction and after == "#dash")))
         or at_a_time
+        or (_is_noted(match) and (unlike_fraction or not is_share))
+        or (len(left) == len(right) == 2 and "0" in (left[0], right[0]) and _ends_a_note(match))
         or (after == "at" and match.after(2) == "#clock")
     )
     return [match.mention(Point(Numeric(first, second, None)), doubtful=not introduced)]

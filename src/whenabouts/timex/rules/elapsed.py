@@ -39,10 +39,13 @@ def _counted(match: Match, unit: str, number: int) -> Elapsed:
 def _numbered(match: Match) -> list[Mention] | None:
     first, last = (int(parse_number(match.words(name)) or 0) for name in ("from", "to"))
     if match["short"]:
-        if not match.source("short").isupper() or (match["short"] == "hd" and match.before() != "on"):
+        if not match.source("short").isupper() or (
+            match["short"] == "hd" and match.before() != "on" and match.after() != ":"
+        ):
             return None
     elif match.source().lower().startswith(match["unit"]):
         introduced = match.before() in _INTRODUCING or match.before() in ("(", "and") or match.opens_line()
+        introduced = introduced or match.after() in ("post", "postop")
         if not (introduced or match.source()[0].isupper()) or "\n" in match.source():
             return None
     is_quantity = match.after() in (*UNIT_WORDS, *MONTH_NAMES, "%", "am", "pm", "mg", "times", "people")

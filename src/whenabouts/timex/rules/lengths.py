@@ -238,7 +238,9 @@ def _is_rate(match: Match) -> bool:
 
 def _means_sometime(match: Match) -> bool:
     measured = match.before() in words("for in within than just only of by took takes lasted about least")
-    return not (measured or "-" in match.source() or match.after() in ("after", "before"))
+    return not (
+        measured or "-" in match.source() or match.after() in ("after", "before", "following", "prior")
+    )
 
 
 @RULES.add(

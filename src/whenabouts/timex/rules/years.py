@@ -99,7 +99,9 @@ def _is_year(match: Match, year: int) -> bool:
         return False
     if after in CLOCK_WORDS or (before == "around" and match.before(2) == "at"):
         return False
-    if after in MEASURES and not (before in ("in", "since") and after in words("people men women children")):
+    if after in MEASURES and not (
+        before in ("in", "since") and after in words("people men women children per")
+    ):
         return False
     if before == "#dash" and match.before(2) in ("#integer", "#decimal", "#code"):
         return False  # The end of a telephone number.
@@ -114,7 +116,9 @@ def _is_year(match: Match, year: int) -> bool:
         return False
     if is_introduced(match):
         return True
-    counts = after.endswith("s") and after not in words("was is has as its his this")
+    counts = after.endswith("s") and after not in words(
+        "was is has as its his this onwards afterwards towards"
+    )
     is_modifier = before in words("the its their his her a an #possessive")
     if counts and not is_modifier and (before, match.before(2)) != ("and", "#year"):
         return False
