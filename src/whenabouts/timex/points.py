@@ -43,12 +43,14 @@ def _bare_clock(context: Context, index: int, clock: Clock) -> Placed:
         clock = replace(clock, zone=end.clock.zone)
     last = next(context.story.recent(context.blocks[index]), None)
     in_sentence = last and last.moment.is_day and context.same_sentence(last.index, index)
-    if not (
+    if entry := _entry_above(context, index, clock):
+        last, in_sentence = entry, False
+    elif not (
         last
         and in_sentence
         and last.setting.thread in (MAIN, FLASHBACK, PLAN, context.settings[index].thread)
     ):
-        last = _entry_above(context, index, clock) or _clock_day(context, index)
+        last = _clock_day(context, index)
         if ahead := _day_ahead(context, index, has_day=bool(last and last.moment.is_day)):
             return ahead.to(ahead.moment.at(_on_one_clock(context, index, clock)))
     source = last.placed if last else context.writing(index)
