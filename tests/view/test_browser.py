@@ -157,7 +157,11 @@ def test_the_saved_corrections_give_the_rows_that_the_page_showed(show, case):
     page.fill(".wa-form [name=date]", "2024-03-10")
     _press(page, "Enter")
 
-    saved = json.loads(_saved(page, "Save 8 corrections"))
+    page.dblclick(".wa-text >> text=woke")
+    page.click(".wa-add")
+    _press(page, "Enter")
+
+    saved = json.loads(_saved(page, "Save 9 corrections"))
     again = page_data(correct(case, saved))
     assert not again["warnings"]
     assert _titles(page) == [row["title"] for row in again["rows"]]

@@ -2,6 +2,7 @@
 // a saved page has none, and applies those that were made in it here.
 
 const QUOTED_CONTEXT = 40;
+const NAMING_WORDS = 3;
 const ROW_FIELDS = ["date", "end", "title", "actor", "key", "factuality", "note"];
 
 // A text quote selector. Its lengths and its offset count code points.
@@ -128,12 +129,18 @@ function correctHere(data, corrections) {
     set: (correction) => change(find(correction.at), correction),
     add(correction) {
       const place = correction.at && placeOf(correction.at);
+      // A few words that are an event already name its row.
+      const known = place ? rows.filter((row) => row.mentions.some((each) => each.source === place.source && each.start < place.end && place.start < each.end)) : [];
+      if (known.length === 1 && correction.at.exact.split(/\s+/).length <= NAMING_WORDS) {
+        mark(known[0], "added");
+        return change(known[0], { key: true, ...correction });
+      }
       const mentions = place ? [{ ...place, cite: correction.at.source, quotation: correction.at.exact }] : [];
       const told = (row) => (row.mentions[0]?.source === place.source && row.mentions[0].start < place.start ? row.mentions[0].start : -1);
       const last = place && Math.max(-1, ...rows.map(told));
       const row = newRow({ mentions, corrected: ["added"] });
       rows.splice(!place ? rows.length : last < 0 ? 0 : rows.findIndex((each) => told(each) === last) + 1, 0, row);
-      change(row, correction);
+      return change(row, correction);
     },
     move({ at, before, after }) {
       const [row, other, kept] = [find(at), find(before ?? after), [...rows]];
