@@ -230,7 +230,7 @@ class Listing:
             return "The text gives it no date."
         if row.basis == "corrected":
             return "The date was set by hand."
-        first, *rest = row.evidence or [None]
+        first, rest = next(iter(row.evidence), None), row.evidence[1:]
         if row.basis == "computed" and offset:
             origin = self._rows[row.offset.origin].date if row.offset else None
             reason = f"Computed: {offset}" + (f" ({write_date(origin)})" if origin else "")

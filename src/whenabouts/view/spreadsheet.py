@@ -52,7 +52,10 @@ def render_xlsx(listing: Listing) -> bytes:
 
 def _row(number: int, entry: Entry) -> list[Any]:
     row, sources = entry.row, entry.sources
-    style = {"italic": entry.inferred or not row.date, "bold": bool(row.date) and not entry.inferred}
+    style: dict[str, Any] = {
+        "italic": entry.inferred or not row.date,
+        "bold": bool(row.date) and not entry.inferred,
+    }
     style |= {"bg_color": "#FBE3E4"} if entry.conflicts else {"bg_color": "#FDF3D0"} if entry.unsure else {}
     before, after = "~" * entry.inferred + (entry.bound and f"{entry.bound} "), entry.marks.lstrip("~")
     more = [f"and {len(sources) - QUOTED} more: see Citations"] if len(sources) > QUOTED else []
