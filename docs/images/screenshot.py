@@ -24,7 +24,7 @@ WIDTH, SCALE, MOST_BYTES = 1200, 1.5, 250_000
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--example", choices=DATES, default="incident")
-    parser.add_argument("--select", default="recovered", help="Words of the row to show selected.")
+    parser.add_argument("--select", default="passed", help="Words of the row to show selected.")
     parser.add_argument("--model", default="base")
     parser.add_argument("--output", type=Path, default=HERE / "timeline.png")
     asked = parser.parse_args()

@@ -157,7 +157,7 @@ def test_the_saved_corrections_give_the_rows_that_the_page_showed(show, case):
     page.fill(".wa-form [name=date]", "2024-03-10")
     _press(page, "Enter")
 
-    page.dblclick(".wa-text >> text=woke")
+    page.locator(".wa-text >> text=woke").select_text()
     page.click(".wa-add")
     _press(page, "Enter")
 
