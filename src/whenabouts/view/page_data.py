@@ -3,12 +3,12 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from whenabouts.results.chronology import Chronology, Passage, Source
-from whenabouts.results.doc import Doc, Event
+from whenabouts.results.doc import Answer, Doc, Event
 from whenabouts.text.spans import Span
 from whenabouts.view.answers import quote_answers
 from whenabouts.view.csv import ROW_COLUMNS
@@ -21,7 +21,7 @@ _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _LINE_END = re.compile(r"[\r\n]")
 
 
-class Offsets:
+class _Offsets:
     """Turns a span of a source's code points into the page's."""
 
     def __init__(self, sources: Iterable[Source]) -> None:
@@ -47,9 +47,7 @@ def page_data(
     listing = Listing(
         replace(chronology, rows=selection.rekeyed(chronology.rows)), Selection(all=True), title
     )
-    offsets, sentences = Offsets(chronology.sources), defaultdict(set)
-    for mention in (mention for row in chronology for mention in row.mentions):
-        sentences[mention.source].add(mention.sentence)
+    offsets, sentences = _Offsets(chronology.sources), _sentences(chronology)
     events = {f"s1:{event.id}": event for event in result.events} if isinstance(result, Doc) else {}
     return {
         "title": listing.title,
@@ -65,29 +63,46 @@ def page_data(
         ],
         "rows": [_row(entry, listing, offsets, events) for entry in listing.entries],
         "warnings": [{"kind": each.kind, "message": each.message} for each in chronology.warnings],
-        "answers": answer_data(result, "s1", offsets) if isinstance(result, Doc) else [],
+        "answers": answer_data(chronology, result.answers) if isinstance(result, Doc) else [],
         "corrections": list(corrections),
         "wording": {"unsure": UNSURE, "notFact": NOT_FACT, "columns": ROW_COLUMNS},
     }
 
 
-def answer_data(doc: Doc, source: str, offsets: Offsets) -> list[dict[str, Any]]:
+def answer_data(chronology: Chronology, answers: Sequence[Answer]) -> list[dict[str, Any]]:
     """Each answer with its quotations, in stretches. One that is an event of the answer has its place."""
+    offsets, sentences = _Offsets(chronology.sources), _sentences(chronology)
+
+    def quotes(answer: Answer) -> Iterator[list[Any]]:
+        by_source = defaultdict(list)
+        for match in answer.matches:  # Only among many sources does an event's id begin with its source's.
+            by_source[match.event.rpartition(":")[0] or chronology.sources[0].id].append(match)
+        for name, matches in by_source.items():
+            own = (replace(answer, matches=tuple(matches)),)
+            doc = Doc(text=chronology.source(name).text, sentences=tuple(sentences[name]), answers=own)
+            for quote in quote_answers(doc)[0][1]:
+                yield [[words, match and offsets(name, match.start, match.end)] for words, match in quote]
+
     return [
         {
             "question": answer.question,
-            "text": answer.warning or answer.text or ("" if quotes else "Nothing."),
+            "text": answer.warning or answer.text or ("" if answer.matches else "Nothing."),
             "refused": bool(answer.warning),
-            "quotes": [
-                [[words, match and offsets(source, match.start, match.end)] for words, match in quote]
-                for quote in quotes
-            ],
+            "quotes": list(quotes(answer)),
         }
-        for answer, quotes in quote_answers(doc)
+        for answer in answers
     ]
 
 
-def _row(entry: Entry, listing: Listing, offsets: Offsets, events: Mapping[str, Event]) -> dict[str, Any]:
+def _sentences(chronology: Chronology) -> dict[str, list[Span]]:
+    """Each source's sentences that hold a mention, in order."""
+    found: dict[str, set[Span]] = {source.id: set() for source in chronology.sources}
+    for mention in (mention for row in chronology for mention in row.mentions):
+        found[mention.source].add(mention.sentence)
+    return {name: sorted(spans) for name, spans in found.items()}
+
+
+def _row(entry: Entry, listing: Listing, offsets: _Offsets, events: Mapping[str, Event]) -> dict[str, Any]:
     def cited(passage: Passage) -> dict[str, Any]:
         citation = listing.cite(passage)
         place = offsets(passage.source, passage.start, passage.end)
@@ -133,7 +148,7 @@ def _typical(event: Event) -> str:
 def _unwrapped(text: str, sentences: Iterable[Span]) -> str:
     """A line that ends inside a sentence was wrapped for some other width. Offsets stay."""
     pieces, done = [], 0
-    for start, end in sorted(sentences):
+    for start, end in sentences:
         if start >= done:
             pieces += [text[done:start], _LINE_END.sub(" ", text[start:end])]
             done = end

@@ -4,7 +4,6 @@ import copy
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import cache
 from importlib import resources
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -18,13 +17,14 @@ from whenabouts.documents import Document
 from whenabouts.documents.reading import read
 from whenabouts.integrations.server.bodies import Question, decoded
 from whenabouts.integrations.server.guards import PAGE_PREFIX, WorkQueue, check_text
+from whenabouts.questions.collection import answer_all
 from whenabouts.results.chronology import Chronology
 from whenabouts.results.doc import Doc
 from whenabouts.text.surrogates import refuse_surrogates
 from whenabouts.timeline.collection.merging import merge
-from whenabouts.timeline.corrections import correct, correct_doc, read_corrections
+from whenabouts.timeline.corrections import correct, correct_doc
 from whenabouts.view.html import render_html
-from whenabouts.view.page_data import Offsets, answer_data, page_data
+from whenabouts.view.page_data import answer_data, page_data
 
 if TYPE_CHECKING:
     from whenabouts.pipeline import Pipeline
@@ -161,25 +161,13 @@ def _merged(docs: list[tuple[str, Doc]]) -> Chronology:
 
 
 def _answer(nlp: "Pipeline", body: _Asking) -> Mapping[str, Any]:
-    """Each source answers for itself, under its name. Of several, those with no answer are passed over."""
-    docs, answers = body.docs(), []
-    sources = _merged(docs).sources
-    offsets, corrections = Offsets(sources), read_corrections(_file(body.corrections))
-    for source, (name, doc) in zip(sources, docs, strict=True):
-        own = [
-            each for each in corrections.corrections if len(docs) == 1 or (each.at and each.at.source == name)
-        ]
-        if own:
-            doc = correct_doc(doc, corrections.model_copy(update={"corrections": own}), name)
-        doc = replace(doc, answers=(nlp.ask(doc, body.question),))
-        answers.append((name, answer_data(doc, source.id, offsets)[0]))
-    found = [(name, answer) for name, answer in answers if answer["quotes"]]
-    if len(docs) == 1 or not found:
-        return answers[0][1]
-    return found[0][1] | {
-        "text": "\n".join(f"{name}: {answer['text']}" for name, answer in found),
-        "quotes": [quote for _, answer in found for quote in answer["quotes"]],
-    }
+    docs, corrections = body.docs(), _file(body.corrections)
+    if len(docs) == 1:
+        doc = correct_doc(docs[0][1], corrections, docs[0][0])
+        return answer_data(Chronology.of(doc), [nlp.ask(doc, body.question)])[0]
+    chronology, results = correct(merge(docs), corrections), [doc for _, doc in docs]
+    answers = answer_all(chronology, [body.question], nlp.matcher, docs=results, day_first=nlp.day_first)
+    return answer_data(chronology, answers)[0]
 
 
 def _file(corrections: list[Any]) -> Mapping[str, Any]:
