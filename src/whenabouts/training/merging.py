@@ -39,10 +39,10 @@ class Settings:
     hidden: int = 24
     #: Models from different seeds, whose logits are averaged.
     members: int = 4
-    steps: int = 1200
+    steps: int = 800
     batch: int = 512
     rate: float = 0.01
-    decay: float = 0.1
+    decay: float = 0.5
     #: The share of each batch that comes from the written sets, which are few but have dates and many genres.
     written: float = 0.4
 
@@ -65,25 +65,16 @@ class Results:
 
 
 def examples(reports: Sequence[Report], docs: Sequence[Doc]) -> tuple[np.ndarray, np.ndarray]:
-    """The features of a set's candidate pairs, and the share of each one's mentions that corefer."""
+    """The features of a set's candidate pairs, and whether each is one event."""
     collection = Collection((report.name, doc) for report, doc in zip(reports, docs, strict=True))
     labels = {source.id: report.mentions for source, report in zip(collection.sources, reports, strict=True)}
     events = [
-        [
-            event
-            for each in row.mentions
-            for (start, end), event in labels[each.source].items()
-            if start < each.end and each.start < end
-        ]
-        for row in collection.rows
+        next((event for (a, b), event in labels[own.source].items() if a < own.end and own.start < b), own.id)
+        for _, own, _ in collection.units
     ]
     pairs = list(collection.pairs())
-    shares = [
-        sum(events[b].count(event) for event in events[a]) / max(1, len(events[a]) * len(events[b]))
-        for left, right, _ in pairs
-        for a, b in zip(left.tolist(), right.tolist(), strict=True)
-    ]
-    return np.concatenate([each.features for each in pairs]), np.array(shares, np.float32)
+    targets = [events[a] == events[b] for left, right, _ in pairs for a, b in zip(left, right, strict=True)]
+    return np.concatenate([each.features for each in pairs]), np.array(targets, np.float32)
 
 
 def news_examples(
@@ -92,12 +83,11 @@ def news_examples(
     """Users' articles are whole, and some models give plain rows, so topics are shown that way too."""
     chance = random.Random(0)
     for reports in topics.values():
-        docs = list(map(results, reports))
+        docs, is_whole = list(map(results, reports)), chance.random() < 0.5
+        for at, report in enumerate(reports):
+            docs[at] = _plain(docs[at]) if chance.random() < 0.15 else docs[at]
+            docs[at] = replace(docs[at], text=f"{report.text}\n\n{report.rest}") if is_whole else docs[at]
         yield examples(reports, docs)
-        whole = [
-            replace(doc, text=f"{doc.text}\n\n{each.rest}") for each, doc in zip(reports, docs, strict=True)
-        ]
-        yield examples(reports, [_plain(doc) if chance.random() < 0.3 else doc for doc in whole])
 
 
 def written_examples(

@@ -1,18 +1,18 @@
-"""Grouping rows by average linkage over the pairs that were scored."""
+"""Grouping mentions by average linkage over the pairs that were scored."""
 
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
-# What a pair of rows whose documents were never compared counts for, as a pair of different events.
+# What a pair of members whose documents were never compared counts for, as a pair of different events.
 _UNCOMPARED = 0.1
 
 
 @dataclass(slots=True)
 class _Cluster:
-    rows: list[int]
-    #: How many of its rows each profile has.
+    members: list[int]
+    #: How many of its members each profile has.
     profiles: Counter[int]
     #: For each other cluster, the summed probability of the pairs between the two.
     links: dict[int, float] = field(default_factory=lambda: defaultdict(float))
@@ -26,13 +26,13 @@ def cluster(
     threshold: float,
     may_join: Callable[[Sequence[int], Sequence[int]], bool],
 ) -> list[list[int]]:
-    """Merge `groups` of rows, the likeliest first. `compared` has the pairs of profiles, the lower first.
+    """Merge `groups` of members, the likeliest first. `compared` has the pairs of profiles, the lower first.
 
-    A pair of rows without a link counts as 0. A row in no profile goes with its group, and has no say.
+    A pair of members without a link counts as 0. A member in no profile goes with its group, and has no say.
     """
-    home = {row: at for at, group in enumerate(groups) for row in group}
+    home = {member: at for at, group in enumerate(groups) for member in group}
     clusters = {
-        at: _Cluster(list(group), Counter(profile_of[row] for row in group if row in profile_of))
+        at: _Cluster(list(group), Counter(profile_of[member] for member in group if member in profile_of))
         for at, group in enumerate(groups)
     }
     for left, right, probability in links:
@@ -63,9 +63,9 @@ def cluster(
     name = len(groups)
     while heap:
         _, a, b = heapq.heappop(heap)
-        if a in clusters and b in clusters and may_join(clusters[a].rows, clusters[b].rows):
+        if a in clusters and b in clusters and may_join(clusters[a].members, clusters[b].members):
             one, other = clusters.pop(a), clusters.pop(b)
-            joined = clusters[name] = _Cluster(one.rows + other.rows, one.profiles + other.profiles)
+            joined = clusters[name] = _Cluster(one.members + other.members, one.profiles + other.profiles)
             for old, links_of in ((a, one.links), (b, other.links)):
                 for third in links_of.keys() - {a, b}:
                     joined.links[third] += clusters[third].links.pop(old)
@@ -73,4 +73,4 @@ def cluster(
                 clusters[third].links[name] = total
                 offer(name, third)
             name += 1
-    return sorted(sorted(each.rows) for each in clusters.values())
+    return sorted(sorted(each.members) for each in clusters.values())

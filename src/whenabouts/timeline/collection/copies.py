@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from whenabouts.results.chronology import CitedRow, Passage, Source
+from whenabouts.results.chronology import Passage, Source
+from whenabouts.timeline.collection.profiles import Unit
 from whenabouts.timex.prefixes import compatible
 
 # Two writers may hit on the same sentence if it has fewer letters than this.
@@ -16,31 +17,27 @@ _NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 class _Use(NamedTuple):
-    row: int
+    number: int
     mention: Passage
     date: str | None
     written: str | None
     is_quoted: bool
 
 
-def find_copies(
-    rows: Sequence[CitedRow], sources: Mapping[str, Source]
-) -> Iterator[tuple[int, Passage, int]]:
-    """Each repeating mention, between the number of its row and that of the row that it repeats."""
+def find_copies(units: Sequence[Unit], sources: Mapping[str, Source]) -> Iterator[tuple[int, int]]:
+    """The number of each mention that repeats another, and that of the other."""
     uses = defaultdict(list)
-    for number, row in enumerate(rows):
-        for mention in row.mentions:
-            source, (first, last) = sources[mention.source], mention.sentence
-            text = source.text
-            sides = (
-                _letters(text[max(first, mention.start - 300) : mention.start])[-100:],
-                _letters(text[mention.start : min(last, mention.start + 300)])[:100],
-            )
-            line = text[text.rfind("\n", 0, mention.start) + 1 : mention.start]
-            written = mention.date or (source.date and source.date[:16])
-            uses[sides].append(_Use(number, mention, row.date, written, line.lstrip().startswith(">")))
+    for number, (row, mention, _) in enumerate(units):
+        source, (first, last) = sources[mention.source], mention.sentence
+        text, start = source.text, mention.start
+        before, after = text[max(first, start - 300) : start], text[start : min(last, start + 300)]
+        is_quoted = text[text.rfind("\n", 0, start) + 1 : start].lstrip().startswith(">")
+        written = mention.date or (source.date and source.date[:16])
+        uses[_letters(before)[-100:], _letters(after)[:100]].append(
+            _Use(number, mention, row.date, written, is_quoted)
+        )
     for sides, alike in uses.items():
-        alike.sort(key=lambda use: (use.is_quoted, not use.written, use.written or "", use.row))
+        alike.sort(key=lambda use: (use.is_quoted, not use.written, use.written or "", use.number))
         originals: list[_Use] = []
         is_distinctive = sum(map(len, sides)) >= _DISTINCTIVE
         for use in alike:
@@ -48,7 +45,7 @@ def find_copies(
                 each for each in originals[-_REMEMBERED:] if _repeats(use, each, is_distinctive, sources)
             ]
             if found:
-                yield use.row, use.mention, min(found, key=lambda each: _clash(use.written, each.written)).row
+                yield use.number, min(found, key=lambda each: _clash(use.written, each.written)).number
             else:
                 originals.append(use)
 

@@ -1,4 +1,4 @@
-"""Which rows of two profiles might be one event, and the features of each such pair.
+"""Which mentions of two profiles might be one event, and the features of each such pair.
 
 Every feature is symmetric, so it does not matter which profile comes first.
 """
@@ -9,14 +9,14 @@ import numpy as np
 
 from whenabouts.timeline.collection.profiles import BAGS, SCALE, Bags, Profile
 
-# A pair is scored if its mentions are alike, or it is among a row's few best by a rough similarity.
+# A pair is scored if its words are alike, or it is among a mention's few best by a rough similarity.
 _ALIKE, _BEST, _ROUGHLY = 0.45, 3, 0.3
-# The bags whose disagreement, where both rows have one, tells two events apart.
+# The bags whose disagreement, where both mentions have one, tells two events apart.
 _TELLING = ("actor", "near_names", "names", "near_numbers", "numbers", "times")
 
 
 class Pairs(NamedTuple):
-    """The numbers of rows in the collection, and [pairs, features]."""
+    """The numbers of mentions in the collection, and [pairs, features]."""
 
     left: np.ndarray
     right: np.ndarray
@@ -27,8 +27,7 @@ def compare(a: Profile, b: Profile) -> Pairs:
     """The candidate pairs of two profiles, or of one with itself."""
     bags = {name: cosines(a.bags[name], b.bags[name]) for name in BAGS}
     vectors = a.vectors.astype(np.float32) @ b.vectors.astype(np.float32).swapaxes(1, 2) / SCALE**2
-    each = a.mentions.astype(np.float32) @ b.mentions.astype(np.float32).T / SCALE**2
-    mentions = np.maximum.reduceat(np.maximum.reduceat(each, a.firsts, axis=0), b.firsts, axis=1)
+    mentions = vectors[3]
     is_kin = (bags["roots"] > 0) | (bags["groups"] > 0)
     agree = (a.dates[:, :1] < b.dates[:, 1]) & (b.dates[:, 0] < a.dates[:, 1:2])
     rough = 0.4 * np.maximum(mentions, 0.7 * is_kin) + 0.2 * (
@@ -38,7 +37,8 @@ def compare(a: Profile, b: Profile) -> Pairs:
         np.fill_diagonal(rough, 0)
     by_row, by_column = np.sort(rough, axis=1)[:, ::-1], np.sort(rough, axis=0)[::-1].T
     cut = np.minimum(by_row[:, :_BEST].min(axis=1)[:, None], by_column[:, :_BEST].min(axis=1))
-    chosen = is_kin | (mentions > _ALIKE) | (rough >= np.maximum(cut, _ROUGHLY))
+    is_one_row = a.rows[:, None] == b.rows
+    chosen = is_kin | is_one_row | (mentions > _ALIKE) | (rough >= np.maximum(cut, _ROUGHLY))
     i, j = np.nonzero(np.triu(chosen, 1) if a is b else chosen)
 
     behind = by_row[i, 0] - rough[i, j], by_column[j, 0] - rough[i, j]
@@ -51,7 +51,7 @@ def compare(a: Profile, b: Profile) -> Pairs:
         *(bags[name][i, j] > 0 for name in ("stems", "roots", "groups")),
         *(filled & (bags[name][i, j] == 0) for name, filled in zip(_TELLING, both, strict=True)),
         *vectors[:, i, j],
-        mentions[i, j],
+        is_one_row[i, j],
         rough[i, j],
         np.minimum(*behind),
         np.maximum(*behind),
@@ -65,7 +65,7 @@ def compare(a: Profile, b: Profile) -> Pairs:
             np.tile(np.array(whole, np.float32), (len(i), 1)),
         ]
     )
-    return Pairs(a.rows[i], b.rows[j], features)
+    return Pairs(a.numbers[i], b.numbers[j], features)
 
 
 def cosines(a: Bags, b: Bags) -> np.ndarray:

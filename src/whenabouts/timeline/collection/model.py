@@ -1,4 +1,4 @@
-"""The pair model: the probability that two rows are one event. One model serves every model folder."""
+"""The pair model: the probability that two mentions are one event. One model serves every model folder."""
 
 from dataclasses import dataclass, fields
 from functools import cache
@@ -23,7 +23,7 @@ class PairModel:
     output: np.ndarray
     linear: np.ndarray
     bias: np.ndarray
-    #: The mean probability, over their pairs of rows, from which two clusters are merged.
+    #: The mean probability, over their pairs of mentions, from which two clusters are merged.
     threshold: np.ndarray
 
     def __call__(self, features: np.ndarray) -> np.ndarray:

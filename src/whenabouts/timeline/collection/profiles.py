@@ -1,4 +1,4 @@
-"""A document's rows as arrays, from which any two documents' rows are compared at once."""
+"""A document's mentions as arrays, from which two documents' mentions are compared at once."""
 
 import math
 import re
@@ -18,21 +18,21 @@ from whenabouts.timeline.storyline import REPORTING
 from whenabouts.timex.prefixes import extent, prefix_of
 from whenabouts.timex.values import DAY
 
-#: The bags of words that a row has, and its vectors besides those of its mentions.
+#: The bags of words that a mention has, and its vectors. Its fellows are the mentions of its row.
 BAGS = (
-    *("stems", "roots", "groups", "letters", "title", "actor", "before", "after", "sentence"),
+    *("stems", "roots", "groups", "letters", "fellows", "title", "actor", "before", "after", "sentence"),
     *("near_names", "names", "near_numbers", "numbers", "events", "times"),
 )
-VECTORS = ("window", "title", "sentence")
+VECTORS = ("window", "title", "sentence", "mention")
 #: Unit vectors are kept as 8-bit numbers, this many times their size.
 SCALE = 400.0
 
 # A longer document is compared in parts, so that no step grows with the square of its length.
-_PART_ROWS = 120
+_PART = 120
 # How many words on each side of a mention are near it, and how many of them count as its sentence.
 _NEAR, _FAR = 5, 40
 # A row's first mentions stand for it.
-_MENTIONS = 8
+_FELLOWS = 8
 _LEAD_WORDS = 50
 # The training documents are short, so places and counts are cut off where theirs end.
 _OPENING, _MANY = 80, 4
@@ -43,6 +43,18 @@ _NUMBERS = {
     for number, word in enumerate(words.split(), 2)
 } | {"first": "1"}
 _ANOTHER = frozenset({"again", "another", "earlier", "previous", "previously", "separate", "similar", "also"})
+
+
+class Unit(NamedTuple):
+    """What is compared: a mention, with its row and the words that tell it."""
+
+    row: CitedRow
+    mention: Passage
+    title: str
+
+    @property
+    def leads(self) -> bool:
+        return self.mention.id == self.row.mentions[0].id
 
 
 class Bags(NamedTuple):
@@ -69,20 +81,18 @@ class Bags(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Profile:
-    """The rows of one document, or of a part of a long one."""
+    """The mentions of one document, or of a part of a long one."""
 
     source: int
-    #: Each row's number in the whole collection.
+    #: Each mention's number in the whole collection, and a number for its row.
+    numbers: np.ndarray
     rows: np.ndarray
     bags: Mapping[str, Bags]
-    #: [len(VECTORS), rows, width]
+    #: [len(VECTORS), mentions, width]
     vectors: np.ndarray
-    #: [mentions, width], and where each row's begin.
-    mentions: np.ndarray
-    firsts: np.ndarray
-    #: [rows, 4]: the start and the end of the date in days (NaN without one), its confidence, and if stated.
+    #: [mentions, 4]: the start and the end of the date in days (NaN without one), its confidence, and if stated.
     dates: np.ndarray
-    #: [rows, traits]: what a row is like on its own.
+    #: [mentions, traits]: what a mention is like on its own.
     traits: np.ndarray
     #: The whole part's words, names and opening, as three rows, and its vector.
     topics: Bags
@@ -93,16 +103,16 @@ class Profile:
     day: float
 
 
-def profiles(doc: Doc, source: int, rows: Mapping[int, CitedRow]) -> Iterator[Profile]:
-    """`rows` have mentions, and are keyed by their numbers in the collection."""
-    if not rows:
+def profiles(doc: Doc, source: int, units: Mapping[int, Unit]) -> Iterator[Profile]:
+    """`units` are keyed by their numbers in the collection."""
+    if not units:
         return
     words = _Words(doc)
-    numbers = sorted(rows, key=lambda number: rows[number].mentions[0].start)
-    parts = np.array_split(numbers, math.ceil(len(numbers) / _PART_ROWS))
-    cuts = [0, *(rows[part[0]].mentions[0].sentence[0] for part in parts[1:]), len(doc.text)]
+    numbers = sorted(units, key=lambda number: units[number].mention.start)
+    parts = np.array_split(numbers, math.ceil(len(numbers) / _PART))
+    cuts = [0, *(units[part[0]].mention.sentence[0] for part in parts[1:]), len(doc.text)]
     for at, part in enumerate(parts):
-        yield _profile(words, source, part, [rows[number] for number in part], (cuts[at], cuts[at + 1]))
+        yield _profile(words, source, part, [units[number] for number in part], (cuts[at], cuts[at + 1]))
 
 
 class _Words:
@@ -148,16 +158,14 @@ class _Words:
         return max(places, key=lambda at: (bool(self.words[at].groups), self.words[at].rarity), default=None)
 
 
-def _profile(
-    words: _Words, source: int, numbers: np.ndarray, rows: Sequence[CitedRow], span: Span
-) -> Profile:
-    described = [_describe(words, row) for row in rows]
-    bags = {name: Bags.of([own[name] for own, *_ in described]) for name in BAGS}
-    kinds = [set(own["roots"]) | set(own["groups"]) for own, *_ in described]
+def _profile(words: _Words, source: int, numbers: np.ndarray, units: Sequence[Unit], span: Span) -> Profile:
+    described, rows = [_describe(words, unit) for unit in units], [unit.row for unit in units]
+    bags = {name: Bags.of([own[name] for own, _ in described]) for name in BAGS}
+    kinds = [set(own["roots"]) | set(own["groups"]) for own, _ in described]
     counts = Counter(kind for own in kinds for kind in own)
     traits = [
-        [*_traits(words, row), math.log(min(max((counts[kind] for kind in own), default=1), _MANY))]
-        for row, own in zip(rows, kinds, strict=True)
+        [*_traits(words, unit), math.log(min(max((counts[kind] for kind in own), default=1), _MANY))]
+        for unit, own in zip(units, kinds, strict=True)
     ]
     places = words.within(span)
     whole, names = _counted(words.at(places)), _counted(words.at(at for at in places if at in words.names))
@@ -165,11 +173,10 @@ def _profile(
     dated = {term(row.date[:10]): 1.0 for row in rows if row.date and row.basis != "context"}
     return Profile(
         source=source,
-        rows=numbers,
+        numbers=numbers,
+        rows=np.array([term(row.id) for row in rows]),
         bags=bags,
-        vectors=_packed(np.array([vectors for _, vectors, _ in described]).swapaxes(0, 1)),
-        mentions=_packed(np.array([vector for *_, own in described for vector in own])),
-        firsts=np.cumsum([0, *(len(own) for *_, own in described[:-1])]),
+        vectors=_packed(np.array([vectors for _, vectors in described]).swapaxes(0, 1)),
         dates=dates,
         traits=np.array(traits, np.float32),
         topics=Bags.of([whole, names, _counted(words.at(places[:_LEAD_WORDS]))]),
@@ -179,21 +186,22 @@ def _profile(
     )
 
 
-def _describe(words: _Words, row: CitedRow) -> tuple[dict[str, dict[int, float]], list, list]:
-    """A row's bags, its `VECTORS`, and its mentions' vectors."""
-    mentions = row.mentions[:_MENTIONS]
-    owns = [words.within((mention.start, mention.end)) for mention in mentions]
-    heads = [head for mention in mentions if (head := words.head(mention)) is not None]
-    sides = [words.around(mention, _NEAR) for mention in mentions]
-    before, after = ([at for pair in sides for at in pair[side]] for side in (0, 1))
-    near = before + after
-    far = sorted({at for mention in mentions for side in words.around(mention, _FAR) for at in side})
+def _describe(words: _Words, unit: Unit) -> tuple[dict[str, dict[int, float]], list[np.ndarray]]:
+    """A mention's `BAGS` and `VECTORS`."""
+    row, mention = unit.row, unit.mention
+    own = words.at(words.within((mention.start, mention.end)))
+    heads = [] if (head := words.head(mention)) is None else [head]
+    fellows = words.at(at for each in row.mentions[:_FELLOWS] if (at := words.head(each)) is not None)
+    before, after = words.around(mention, _NEAR)
+    near, far = [*before, *after], [at for side in words.around(mention, _FAR) for at in side]
     title, actor = (
-        [look_up(each) for each in _WORD.findall((own or "").lower())] for own in (row.title, row.actor)
+        [look_up(each) for each in _WORD.findall((text or "").lower())]
+        for text in (unit.title, row.actor if unit.leads else None)
     )
     spelt = [f"<{words.texts[head]}>" for head in heads]
     bags = {
-        "stems": _bag(words.at(at for own in owns for at in own)),
+        "stems": _bag(own),
+        "fellows": {key: 1.0 for word in fellows for key in (word.root, *word.groups)},
         "roots": {word.root: 1.0 for word in words.at(heads)},
         "groups": {group: 1.0 for word in words.at(heads) for group in word.groups},
         "letters": {term(each[at : at + 3]): 1.0 for each in spelt for at in range(len(each) - 2)},
@@ -214,20 +222,19 @@ def _describe(words: _Words, row: CitedRow) -> tuple[dict[str, dict[int, float]]
         },
         "times": {words.times[at]: 1.0 for at in far if at in words.times},
     }
-    vectors = [_mean(words.at(near)), _mean(title), _mean(words.at(far))]
-    return bags, vectors, [_mean(words.at(own)) for own in owns]
+    return bags, [_mean(words.at(near)), _mean(title), _mean(words.at(far)), _mean(own)]
 
 
-def _traits(words: _Words, row: CitedRow) -> list[float]:
-    first = row.mentions[0]
+def _traits(words: _Words, unit: Unit) -> list[float]:
+    row, first = unit.row, unit.mention
     head, text = words.head(first), words.doc.text[first.start : first.end]
     groups = () if head is None else words.words[head].groups
     before, after = words.around(first, _NEAR)
-    earliest = bisect_left(words.starts, min(mention.start for mention in row.mentions))
     return [
         row.importance,
+        unit.leads,
         math.log(min(len(row.mentions), _MANY)),
-        math.log1p(min(earliest, _OPENING) / 20),
+        math.log1p(min(before.stop, _OPENING) / 20),
         bool(REPORTING.fullmatch(text)),
         0.0 if head is None else words.words[head].rarity,
         bool(groups),

@@ -17,9 +17,9 @@ from whenabouts.timeline.collection.combining import (
     renumbered,
     rerouted,
 )
+from whenabouts.timeline.collection.splitting import split_off
 from whenabouts.timeline.corrections.file import Add, Given, Merge, Move, Quote, Set, Split, read_corrections
 from whenabouts.timeline.corrections.quotes import Place, find_quote
-from whenabouts.timeline.corrections.splitting import split_off
 from whenabouts.timex.prefixes import extent
 
 #: The kinds of warning: a correction that was not applied, and one whose words are no longer quite as quoted.

@@ -1,4 +1,4 @@
-"""Taking a mention out of its row, so that each part keeps the date that its own words give."""
+"""Taking mentions out of their row, so that each part keeps the date that its own words give."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,6 +18,18 @@ def split_off(row: CitedRow, mention: Passage) -> tuple[CitedRow, CitedRow]:
         dated = set(others)
     parted = replace(_part(row, (mention,), mention in dated), note=None, corrected=("split",))
     return _part(row, others, not dated.isdisjoint(others)), parted
+
+
+def part_of(row: CitedRow, mentions: tuple[Passage, ...], title: str) -> CitedRow:
+    """What is left of a row for some of its mentions. Without the first, it has `title`, and is not key."""
+    if len(mentions) == len(row.mentions):
+        return row
+    dissenting = {each for conflict in row.conflicts for each in conflict.mentions}
+    sentences = {each.sentence for each in mentions if each not in dissenting}
+    if row.mentions[0] in mentions:
+        return _part(row, mentions, bool(sentences))
+    part = _part(row, mentions, any(passage.sentence in sentences for passage in row.evidence[:1]))
+    return replace(part, title=title, actor=None, offset=None, key=False, importance=row.importance / 2)
 
 
 def _dated_by(passage: Passage, mentions: Sequence[Passage]) -> list[Passage]:
