@@ -11,6 +11,7 @@ CREDITS = {
         "is rebuilt from Natural Instructions (Apache-2.0) and TORQUESTRA (in a GPL-3.0 repository)."
     ),
     "udst": ("UDS-T (Vashishtha et al. 2019) on the UD English Web Treebank, CC BY-SA 4.0."),
+    "typical": "This project's invented events with their typical values, model-labelled; Apache-2.0.",
     "timebank": "TimeBank events with the durations of Pan et al. (2006), as split and formatted for TacoLM "
     "(Zhou et al. 2020). No terms stated; the text is publishers' news.",
     "mctaco": "MC-TACO (Zhou et al. 2019). No terms stated.",

@@ -13,7 +13,7 @@ import torch
 from pydantic import Field
 from torch import Tensor
 
-from whenabouts.corpora import udst
+from whenabouts.corpora import typical_events, udst
 from whenabouts.encoder.folder import HeadSpec, Strict
 from whenabouts.encoder.tokens import Tokenizer
 from whenabouts.errors import RecipeError, unknown
@@ -79,8 +79,11 @@ class CommonSense(Task):
         elif source.corpus == "udst":
             named = self._from_udst(reading.data, reading.tokenizer, source.weight)
             named = ((document, example) for document, example in named if reading.uses(source, document))
+        elif source.corpus == "typical":
+            events = (event for event in typical_events.read_events() if reading.uses(source, event.text))
+            named = self._from_typical(events, reading.tokenizer, source.weight)
         else:
-            raise RecipeError(unknown("corpus", source.corpus, ["udst"]))
+            raise RecipeError(unknown("corpus", source.corpus, ["typical", "udst"]))
         sides: tuple[list[Example], list[Example]] = [], []
         for document, example in named:
             sides[reading.holds_out(document)].append(example)
@@ -117,6 +120,17 @@ class CommonSense(Task):
         for (document, sentence), events in votes.items():
             facts = [Fact(span, "duration", sum(v) / np.sum(v), weight) for span, v in events.items()]
             yield from ((document, example) for example in _unary(tokenizer, sentence, facts))
+
+    def _from_typical(
+        self, events: Iterable[typical_events.TypicalEvent], tokenizer: Tokenizer, weight: float
+    ) -> Iterator[tuple[str, Example]]:
+        """Each event is a document of its own. Its labels in one dimension share the target equally."""
+        for event in events:
+            facts = [
+                Fact(event.span, name, np.mean([self._wanted(name, v) for v in values], axis=0), weight)
+                for name, values in event.values.items()
+            ]
+            yield from ((event.text, example) for example in _unary(tokenizer, event.text, facts))
 
     def _wanted(self, dimension: str, value: str) -> np.ndarray:
         labels = DIMENSIONS[dimension]
