@@ -163,6 +163,22 @@ def test_mctaco_learns_with_its_answers_as_branches(runs, data, tmp_path):
     assert {score.value for score in figures("mctaco", tmp_path / "out", data).values()} == {100}
 
 
+def test_the_recipe_for_the_model_labelled_events_continues_a_tower(runs, data, tmp_path):
+    changes = [f"start.model={runs / 'sleer'}", f"output={tmp_path / 'out'}", "training.epochs=1"]
+    recipe = read_recipe(ROOT / "recipes/commonsense-typical.toml", changes)
+    own, replayed = recipe.data
+    recipe = recipe.model_copy(
+        update={
+            "adapter": open_model(runs / "sleer").tower("commonsense").adapter,
+            "data": [own.model_copy(update={"share": 0.03}), replayed],
+        }
+    )
+    assert {"duration distance", "frequency distance"} <= train(recipe, data=data).figures.keys()
+    credits = open_model(tmp_path / "out").tower("commonsense").provenance.data
+    assert "model-labelled" in credits["typical"]
+    assert "udst" in credits
+
+
 def test_the_transfer_recipes_end_in_one_model(runs, data):
     towers = open_model(runs / "transfer").config.towers
     assert list(towers) == ["commonsense", "timebank-sleer", "timebank-plain", "mctaco-sleer", "mctaco-plain"]

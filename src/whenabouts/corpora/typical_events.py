@@ -1,4 +1,4 @@
-"""The project's own model-labelled events with their typical values. GUIDELINE.md beside them has the format."""
+"""The project's model-labelled events with their typical values. Their GUIDELINE.md has the format."""
 
 import re
 from collections.abc import Iterator

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -116,17 +117,25 @@ class RuleSet:
         return {rule: found[rule] for rule in self.rules if rule in found}
 
     def loss(
-        self, probabilities: Mapping[str, Array], pairs: Array = None, tnorm: str | TNorm = "lukasiewicz"
+        self,
+        probabilities: Mapping[str, Array],
+        pairs: Array = None,
+        tnorm: str | TNorm = "lukasiewicz",
+        *,
+        reduction: Literal["mean", "sum"] = "mean",
     ) -> Array:
-        """The term `α · L_logic` of equations 8 and 9: the sum over rules of weight × mean(1 − truth).
+        """The term `α · L_logic` of equation 9: the sum over rules of weight × mean(1 − truth).
 
+        The mean is over a rule's groundings. `reduction="sum"` adds them up, as equation 8 does.
         A scalar of the same kind as the probabilities. With no groundings it is 0, and still has a gradient.
         """
+        if reduction not in ("mean", "sum"):
+            raise InputError(unknown("reduction", reduction, ["mean", "sum"]))
         arrays, rows = self._read(probabilities, pairs)
-        terms = [
-            ((1 - truths.truth) * constant(truths.weights / max(len(truths.truth), 1), truths.truth)).sum()
-            for truths in self._evaluate(arrays, rows, tnorm)
-        ]
+        terms = []
+        for truths in self._evaluate(arrays, rows, tnorm):
+            count = max(len(truths.truth), 1) if reduction == "mean" else 1
+            terms.append(((1 - truths.truth) * constant(truths.weights / count, truths.truth)).sum())
         terms = terms or [array.sum() * 0 for array in arrays.values()] or [np.float64(0)]
         return sum(terms[1:], terms[0])
 

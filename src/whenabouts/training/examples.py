@@ -1,13 +1,14 @@
 """What the loop trains on, whatever the task: token sequences, spans in them, and labels for the heads."""
 
 import random
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Callable, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import numpy as np
 
 from whenabouts.encoder.branches import Branch
+from whenabouts.errors import RecipeError
 from whenabouts.text.windows import pack
 
 
@@ -94,11 +95,38 @@ def batches(examples: Sequence[AnyExample], budget: int) -> list[list[AnyExample
 def epoch_batches(
     pools: Sequence[Pool[AnyExample]], budget: int, seed: int, epoch: int
 ) -> list[list[AnyExample]]:
-    """An epoch's batches. A pool that is drawn in part takes turns, so that all of it is seen."""
+    """An epoch's batches, of `budget` tokens."""
+    return batches(_draw(pools, seed, epoch), budget)
+
+
+def sized_batches(
+    pools: Sequence[Pool[AnyExample]], size: int, items: Callable[[AnyExample], int], seed: int, epoch: int
+) -> list[list[AnyExample]]:
+    """An epoch's batches, of at most `size` items unless one example has more.
+
+    Examples without items serve an auxiliary objective. They are dealt out over the batches of the others,
+    which are thus the same with that objective as without it.
+    """
+    primary, auxiliary = (
+        _draw(
+            [Pool([e for e in p.examples if bool(items(e)) == counted], p.per_epoch) for p in pools],
+            seed,
+            epoch,
+        )
+        for counted in (True, False)
+    )
+    steps = list(pack(primary, items, size))
+    if not steps:
+        raise RecipeError("training.batch_size finds none of the items that it counts. Use batch_tokens.")
+    return [[*step, *auxiliary[index :: len(steps)]] for index, step in enumerate(steps)]
+
+
+def _draw(pools: Sequence[Pool[AnyExample]], seed: int, epoch: int) -> list[AnyExample]:
+    """An epoch's examples, shuffled. A pool that is drawn in part takes turns, so that all of it is seen."""
     drawn: list[AnyExample] = []
     for index, pool in enumerate(pools):
         order = random.Random(f"{seed} pool {index}").sample(pool.examples, len(pool.examples))
         count = int(np.ceil(pool.per_epoch * len(order)))
         drawn += (order[place % len(order)] for place in range(epoch * count, (epoch + 1) * count))
     random.Random(f"{seed} epoch {epoch}").shuffle(drawn)
-    return batches(drawn, budget)
+    return drawn

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import Any, Generic, Protocol
 
@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from whenabouts.errors import RecipeError
 from whenabouts.training.checkpoint import Checkpoint, State
-from whenabouts.training.examples import AnyExample, Pool, epoch_batches
+from whenabouts.training.examples import AnyExample, Pool, epoch_batches, sized_batches
 from whenabouts.training.progress import Progress
 from whenabouts.training.recipe import Recipe
 from whenabouts.training.task import Verdict
@@ -34,8 +34,16 @@ class Objective(Protocol[AnyExample]):
 
 
 class Loop(Generic[AnyExample]):
-    def __init__(self, recipe: Recipe, objective: Objective[AnyExample], accelerator: Accelerator) -> None:
-        self._recipe, self._objective, self._accelerator = recipe, objective, accelerator
+    """`items` says how much of `training.batch_size` an example takes up."""
+
+    def __init__(
+        self,
+        recipe: Recipe,
+        objective: Objective[AnyExample],
+        accelerator: Accelerator,
+        items: Callable[[AnyExample], int] = lambda _: 1,
+    ) -> None:
+        self._recipe, self._objective, self._accelerator, self._items = recipe, objective, accelerator, items
         network = objective.network
         self._parameters = network.trained()
         options = recipe.training
@@ -52,9 +60,7 @@ class Loop(Generic[AnyExample]):
     ) -> State:
         """Train, from the checkpoint if there is one, and return the best epoch or mean."""
         options = self._recipe.training
-        epochs = [
-            epoch_batches(pools, options.batch_tokens, self._recipe.seed, n) for n in range(options.epochs)
-        ]
+        epochs = [self._batches(pools, epoch) for epoch in range(options.epochs)]
         steps = [batch for epoch in epochs for batch in epoch]
         epoch_ends = list(accumulate(map(len, epochs)))
         first_averaged = len(steps) - round(options.average * len(steps))
@@ -85,6 +91,12 @@ class Loop(Generic[AnyExample]):
                 checkpoint.save(state, self._parameters, self._optimizer)
                 saved = time.monotonic()
         return state
+
+    def _batches(self, pools: Sequence[Pool[AnyExample]], epoch: int) -> list[list[AnyExample]]:
+        options, seed = self._recipe.training, self._recipe.seed
+        if options.batch_size:
+            return sized_batches(pools, options.batch_size, self._items, seed, epoch)
+        return epoch_batches(pools, options.batch_tokens, seed, epoch)
 
     def _step(self, examples: list[AnyExample], step: int, steps: int) -> float:
         accelerator = self._accelerator

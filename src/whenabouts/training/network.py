@@ -83,12 +83,14 @@ class _AttentionMask(NamedTuple):
         return cls(sum(parts), torch.as_tensor(bias, device=device))
 
 
-def _attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None) -> Tensor:
+def _attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None, dropout: float) -> Tensor:
     if query.device.type != "cpu":
-        return functional.scaled_dot_product_attention(query, key, value, bias)
+        return functional.scaled_dot_product_attention(query, key, value, bias, dropout)
     # On a CPU, attention's backward pass is several times slower in 16 bits.
     with torch.autocast("cpu", enabled=False):
-        return functional.scaled_dot_product_attention(query.float(), key.float(), value.float(), bias)
+        return functional.scaled_dot_product_attention(
+            query.float(), key.float(), value.float(), bias, dropout
+        )
 
 
 def _filled(rows: Tensor) -> Tensor:
@@ -121,6 +123,7 @@ class Network(nn.Module):
         adapter: AdapterSpec,
         heads: Mapping[str, HeadSpec],
         dropout: float,
+        attention_dropout: float = 0.0,
     ) -> None:
         super().__init__()
         self.architecture = pretrained.Architecture.read(folder / pretrained.CONFIG)
@@ -152,6 +155,7 @@ class Network(nn.Module):
             trunk_layers, trunk_layers if adapter.kind == "none" else self.architecture.layers
         )
         self.dropout = nn.Dropout(dropout)
+        self._attention_dropout = attention_dropout
         self.heads = nn.ModuleDict(
             {name: _HEADS[spec.kind](self.architecture.hidden, spec) for name, spec in heads.items()}
         )
@@ -241,6 +245,7 @@ class Network(nn.Module):
             biases,
             strict=True,
         )
-        context = torch.cat([_attend(*part) for part in parts], dim=2)
+        dropout = self._attention_dropout if self.training else 0.0
+        context = torch.cat([_attend(*part, dropout) for part in parts], dim=2)
         attended = layer.attention.output(_filled(context[0].transpose(0, 1).flatten(1)), asking)
         return layer.output(layer.intermediate(attended), attended)[: sum(counts)]

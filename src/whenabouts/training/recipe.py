@@ -29,6 +29,8 @@ class Start(Strict):
     model: _Place
     #: The tower whose adapter and heads training starts from; without it, they start afresh.
     tower: str | None = None
+    #: In place of the model's own, for all the towers of the new one.
+    window_tokens: int | None = Field(default=None, ge=8)
 
 
 class Training(Strict):
@@ -38,9 +40,12 @@ class Training(Strict):
     weight_decay: float = Field(default=0.01, ge=0)
     warmup: float = Field(default=0.06, ge=0, le=1)
     dropout: float = Field(default=0.1, ge=0, lt=1)
+    attention_dropout: float = Field(default=0.0, ge=0, lt=1)
     #: The last share of the steps. The mean of their weights competes with the epochs.
     average: float = Field(default=0.0, ge=0, le=1)
     batch_tokens: int = Field(default=768, ge=1)
+    #: Above 0, a step holds this many of the task's own items, such as questions, and not `batch_tokens`.
+    batch_size: int = Field(default=0, ge=0)
     precision: Literal["no", "fp16", "bf16"] = "no"
     held_out: float = Field(default=HELD_OUT, gt=0, lt=1)
     checkpoint_seconds: float = Field(default=120, ge=0)

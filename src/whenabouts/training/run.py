@@ -78,6 +78,8 @@ def train(
         raise RecipeError(f"This {recipe.task} recipe cannot learn from a teacher. Remove data.teacher.")
     start = open_model(recipe.start.model) if recipe.start else None
     config, files = (start.config, pretrained.encoder_of(start)) if start else _new_model(recipe)
+    if recipe.start and recipe.start.window_tokens:
+        config = config.model_copy(update={"window_tokens": recipe.start.window_tokens})
     architecture = pretrained.Architecture.read(files / pretrained.CONFIG)
     if FEATURES_HEAD in task.heads and not config.encoder.trunk_layers:
         raise RecipeError("A tower that reads a text once for all questions needs trunk_layers of 1 or more.")
@@ -94,7 +96,12 @@ def train(
     def new_network() -> Network:
         torch.manual_seed(recipe.seed)
         return Network(
-            files, config.encoder.trunk_layers, recipe.adapter, task.heads, recipe.training.dropout
+            files,
+            config.encoder.trunk_layers,
+            recipe.adapter,
+            task.heads,
+            recipe.training.dropout,
+            recipe.training.attention_dropout,
         )
 
     network, precision = new_network(), recipe.training.precision
@@ -106,7 +113,7 @@ def train(
         _continue_from(start, recipe, task, network)
     activations = Activations(config.encoder, precision) if config.encoder.trunk_layers else None
     objective = TowerObjective(task, network, activations, accelerator.device, recipe.training.batch_tokens)
-    loop = Loop(recipe, objective, accelerator)
+    loop = Loop(recipe, objective, accelerator, task.items)
     if activations:
         for process, processes in _shares(accelerator):
             with accelerator.autocast():

@@ -73,6 +73,10 @@ class Task(ABC):
     def examples(self, source: Source, reading: Reading) -> tuple[list[Example], list[Example]]:
         """A source's training examples and its held-out ones."""
 
+    def items(self, example: Example) -> int:
+        """How much of `training.batch_size` an example takes up; 0 if its objective is auxiliary."""
+        return 1
+
     @abstractmethod
     def loss(self, logits: Mapping[str, Tensor], part: Batch, whole: Batch) -> Tensor:
         """What `part` adds to the loss of `whole`. With several processes, each has a part of the batch."""

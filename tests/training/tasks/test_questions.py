@@ -273,6 +273,7 @@ def test_the_papers_recipes_run_from_torque_to_matres(data, encoder, toy_file, t
         f"data=[{{path='{toy_file}'}}]",
     ]
     assert "order F1" in train(read_recipe(RECIPES / "paper/dong-matres.toml", changes), data=data).figures
+    assert open_model(tmp_path / "order").config.window_tokens == 220
     with pytest.raises(ModelError, match='reading = "shared"'):
         whenabouts.load(tmp_path / "order").ask("Ann paid.", "What happened?")
 

@@ -93,6 +93,10 @@ class Narrative(Task):
             if example := labels.example([head for head in _HEADS if self._weight(head)]):
                 yield with_unlabelled_pairs(example) if self._options.logic else example
 
+    def items(self, example: Example) -> int:
+        """Its pairs of events whose order is labelled."""
+        return int(np.count_nonzero(example.targets["order"].weights)) if "order" in example.targets else 0
+
     def loss(self, logits: Mapping[str, Tensor], part: Batch, whole: Batch) -> Tensor:
         terms = []
         for head, targets in part.targets.items():

@@ -149,6 +149,10 @@ class Questions(Task):
             for text, each in answers.items()
         }
 
+    def items(self, example: Example) -> int:
+        """Its questions. A pair of questions that is read only for its constraint has none."""
+        return len(example.branches) or int(ANSWER in example.targets)
+
     def loss(self, logits: Mapping[str, Tensor], part: Batch, whole: Batch) -> Tensor:
         """Equation 1: L_p + λ1 · L_pos + λ2 · L_qc, with the terms that shared reading adds."""
         terms = [

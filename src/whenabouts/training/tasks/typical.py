@@ -1,7 +1,7 @@
 """SLEER (Cai et al. 2022): five heads on an event's vector, with soft logic between them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, islice, zip_longest
@@ -17,7 +17,7 @@ from whenabouts.corpora import typical_events, udst
 from whenabouts.encoder.folder import HeadSpec, Strict
 from whenabouts.encoder.tokens import Tokenizer
 from whenabouts.errors import RecipeError, unknown
-from whenabouts.logic import PREDICATE_OF, load_rules
+from whenabouts.logic import PREDICATE_OF, RuleSet, load_rules, parse_rules
 from whenabouts.mining import MinedTuple, read_tuples
 from whenabouts.scales import DIMENSIONS, UNITS
 from whenabouts.text.spans import Span
@@ -30,6 +30,10 @@ from whenabouts.training.teacher import Teacher
 from whenabouts.typical.commonsense import TOWER, UNARY, without_times
 
 Dimension = Literal["duration", "frequency", "upper_bound", "typical_time", "hierarchy"]
+_STRICT_SEASON = """
+f_t 0.1: FREQ(e, month) -> !TYP(e, season)
+t_f 0.8: TYP(e, season) -> !FREQ(e, month)
+"""
 
 
 class Options(Strict):
@@ -39,6 +43,13 @@ class Options(Strict):
     tnorm: Literal["lukasiewicz", "product", "godel"] = "lukasiewicz"
     #: Scales the weights that the rule file gives its families.
     alpha: float = Field(1.0, ge=0)
+    #: "sum" is equation 8: all of an example's ground rules add up. "mean" averages each rule's groundings
+    #: in the batch, so that a two-step rule counts as much as a one-step rule, however few the pairs.
+    reduction: Literal["mean", "sum"] = "mean"
+    #: Whether +Hard Rule also draws the two-step inferences.
+    two_step: bool = False
+    #: Whether the shipped rules bar a monthly event from every season, as Table 2 does, however long.
+    strict_season: bool = False
     #: The width, in units, of the bell around a label on the scale of units; 0 leaves it one-hot.
     spread: float = Field(0.0, ge=0)
     #: A mined label's weight is its frequency to the power of minus this.
@@ -67,6 +78,8 @@ class CommonSense(Task):
     def __init__(self, recipe: Recipe) -> None:
         self.options = read_options(recipe, Options)
         self.rules = load_rules(self.options.rules)
+        if self.options.strict_season and self.options.rules == "sleer":
+            self.rules = _with_strict_season(self.rules)
         self._implied = cache(self.rules.implied)
 
     def examples(self, source: Source, reading: Reading) -> tuple[list[Example], list[Example]]:
@@ -75,7 +88,9 @@ class CommonSense(Task):
         if source.path:
             tuples = (t for t in read_tuples(source.path) if reading.uses(source, _document(t)))
             tuples = (t for t in tuples if not reading.test_text.is_in(t.original or t.sentence))
-            named = self.from_tuples(draw(tuples, self.options.most), reading.tokenizer, source.weight)
+            named = self.from_tuples(
+                draw(tuples, self.options.most), reading.tokenizer, source.weight, reading.holds_out
+            )
         elif source.corpus == "udst":
             named = self._from_udst(reading.data, reading.tokenizer, source.weight)
             named = ((document, example) for document, example in named if reading.uses(source, document))
@@ -90,10 +105,16 @@ class CommonSense(Task):
         return sides
 
     def from_tuples(
-        self, tuples: Sequence[MinedTuple], tokenizer: Tokenizer, weight: float = 1.0
+        self,
+        tuples: Sequence[MinedTuple],
+        tokenizer: Tokenizer,
+        weight: float = 1.0,
+        holds_out: Callable[[str], bool] = lambda _: False,
     ) -> Iterator[tuple[str, Example]]:
         """An example for each tuple, with the name of its document."""
         weights = _class_weights(tuples, self.options.balance)
+        two_step = self.options.logic == "hard" and self.options.two_step
+        usual = _usual_labels(t for t in tuples if not holds_out(_document(t))) if two_step else {}
         for t in tuples:
             wanted = self._wanted(t.dimension, t.value)
             facts = [
@@ -103,6 +124,9 @@ class CommonSense(Task):
                 yield from (
                     (_document(t), e) for e in _hierarchy(tokenizer, t.sentence, facts[0], t.event, t.other)
                 )
+                premises = usual.get(t.sentence[slice(*t.other)].lower(), {})
+                if inferred := list(self._inferred(t, premises, facts[0].weight)):
+                    yield from ((_document(t), e) for e in _unary(tokenizer, t.sentence, inferred))
                 continue
             if self.options.logic == "hard":
                 facts += self._augmented(facts[0], t.value)
@@ -144,6 +168,13 @@ class CommonSense(Task):
             if allowed is not None and allowed.any() and not allowed.all():
                 yield Fact(fact.span, dimension, allowed / allowed.sum(), fact.weight)
 
+    def _inferred(self, link: MinedTuple, premises: Mapping[str, str], weight: float) -> Iterator[Fact]:
+        """+Hard Rule in two steps: what a connective and its second event's labels leave to its first."""
+        for dimension, value in premises.items():
+            allowed = self.rules.implied_by_pair(link.value, PREDICATE_OF[dimension], value)
+            if allowed.any() and not allowed.all():
+                yield Fact(link.event, dimension, allowed / allowed.sum(), weight)
+
     def loss(self, logits: Mapping[str, Tensor], part: Batch, whole: Batch) -> Tensor:
         """Equation 9: L_dim + α · L_logic."""
         labelled = sum(int(np.count_nonzero(targets.weights)) for targets in whole.targets.values())
@@ -155,8 +186,10 @@ class CommonSense(Task):
         events, pairs = part.targets["duration"].spans[:, 0], None
         if "hierarchy" in part.targets:
             pairs = np.searchsorted(events, part.targets["hierarchy"].spans + np.array([1, 2]))
-        share = len(part.examples) / len(whole.examples)
-        return loss + share * self.options.alpha * self.rules.loss(probabilities, pairs, self.options.tnorm)
+        reduction = self.options.reduction
+        share = (len(part.examples) if reduction == "mean" else 1) / len(whole.examples)
+        broken = self.rules.loss(probabilities, pairs, self.options.tnorm, reduction=reduction)
+        return loss + share * self.options.alpha * broken
 
     def judge(self, predictions: Predictions) -> Verdict:
         figures, losses = {}, []
@@ -190,6 +223,23 @@ def draw(tuples: Iterable[MinedTuple], most: Mapping[Dimension, int]) -> list[Mi
         ]
         drawn += islice(in_turns(queues), most.get(dimension))  # type: ignore[call-overload]
     return drawn
+
+
+def _with_strict_season(rules: RuleSet) -> RuleSet:
+    """SLEER's rules without the premise about duration, which two of them have only for decoding's sake."""
+    kept = [rule for rule in rules if rule.predicates != {"DUR", "FREQ", "TYP"}]
+    return RuleSet([*kept, *parse_rules(_STRICT_SEASON)])
+
+
+def _usual_labels(tuples: Iterable[MinedTuple]) -> dict[str, dict[str, str]]:
+    """For each event word, its commonest label in each dimension. The word is what joins two sentences."""
+    counts = Counter(
+        (t.sentence[slice(*t.event)].lower(), t.dimension, t.value) for t in tuples if t.dimension in UNARY
+    )
+    usual: dict[str, dict[str, str]] = {}
+    for (word, dimension, value), _ in counts.most_common():
+        usual.setdefault(word, {}).setdefault(dimension, value)
+    return usual
 
 
 def _taught(teacher: Teacher, source: Source, reading: Reading) -> Iterator[Example]:
