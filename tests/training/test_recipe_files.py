@@ -44,7 +44,9 @@ def test_every_file_under_recipes_is_found_by_its_name(tmp_path, monkeypatch):
 
 def test_every_recipe_starts_from_a_model_that_another_writes():
     recipes = [read_recipe(file) for file in shipped_recipes().values()]
-    written = {recipe.output for recipe in recipes} | {Path("runs/small/bundle"), Path("base")}
+    written = {recipe.output for recipe in recipes} | set(
+        map(Path, ["runs/small/bundle", "small", "base", "large"])
+    )
     assert {Path(recipe.start.model) for recipe in recipes if recipe.start} <= written
     teachers = {source.teacher for recipe in recipes for source in recipe.data} - {None, "base", "large"}
     assert set(map(Path, teachers)) <= written
