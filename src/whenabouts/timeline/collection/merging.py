@@ -195,8 +195,8 @@ def _slim(doc: Doc) -> Doc:
     """What merging needs of a result, which is a small part of its memory."""
     events = (
         Event(
-            id=e.id, start=e.start, end=e.end, text="", phrase=e.phrase, sentence=0, probability=1, status=e.status,
-            times=e.times,
+            id=e.id, start=e.start, end=e.end, text="", phrase=e.phrase, sentence=0, probability=1,
+            status=e.status, times=e.times,
         )
         for e in doc.events
     )  # fmt: skip

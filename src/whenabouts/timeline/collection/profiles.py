@@ -90,7 +90,7 @@ class Profile:
     bags: Mapping[str, Bags]
     #: [len(VECTORS), mentions, width]
     vectors: np.ndarray
-    #: [mentions, 4]: the start and the end of the date in days (NaN without one), its confidence, and if stated.
+    #: [mentions, 4]: the date's start and end in days (NaN without one), its confidence, and if stated.
     dates: np.ndarray
     #: [mentions, traits]: what a mention is like on its own.
     traits: np.ndarray
