@@ -52,7 +52,8 @@ class Inputs:
         is_one = isinstance(self.given, str | os.PathLike | Document | Mapping | Doc)
         found: list[tuple[str, Any]] = []
         files: dict[Path, tuple[int, Path]] = {}
-        for number, given in enumerate([self.given] if is_one else self.given, 1):  # type: ignore[arg-type]
+        several: Any = [self.given] if is_one else self.given
+        for number, given in enumerate(several, 1):
             if not _is_path(given):
                 found.append(("standard input" if given == "-" else f"text {number}", given))
                 continue

@@ -50,7 +50,8 @@ class RowIndex:
         self.chronicle = chronicle
         self._found: dict[tuple[int, Span], list[tuple[int, Term]]] = {}
         numbers: dict[Term, int] = {}
-        words, weights, starts = [], [], []
+        words: list[int] = []
+        weights, starts = [], []
         #: For each row, the words of its mentions.
         self.triggers: list[list[Term]] = []
         for entry in chronicle.entries:

@@ -119,7 +119,7 @@ class Citer:
 
     def __init__(self, doc: Doc, source: str) -> None:
         self._doc, self._source = doc, source
-        groups = {"event": doc.events, "time": doc.times, "block": doc.blocks}
+        groups: dict[str, Iterable[Any]] = {"event": doc.events, "time": doc.times, "block": doc.blocks}
         self._parts: dict[str, Any] = {part.id: (kind, part) for kind in groups for part in groups[kind]}
 
     def ids(self, names: Iterable[str]) -> tuple[str, ...]:
@@ -128,7 +128,8 @@ class Citer:
     def row(self, row: Row) -> CitedRow:
         conflicts = tuple(CitedConflict(date=each.date, **self._cited(each)) for each in row.conflicts)
         own = {each.name: getattr(row, each.name) for each in fields(Row)}
-        return CitedRow(**own | self._cited(row) | {"conflicts": conflicts})
+        own.update(self._cited(row), conflicts=conflicts)
+        return CitedRow(**own)
 
     def _cited(self, claim: Row | Conflict) -> dict[str, Any]:
         return {
@@ -153,9 +154,9 @@ class Citer:
             kind=kind,
             id=id,
             sentence=(first, last if kind == "block" and last > part.start else max(last, part.end)),
-            page=block and block.page,
-            author=block and block.author,
-            date=block and block.date,
+            page=block.page if block else None,
+            author=block.author if block else None,
+            date=block.date if block else None,
             time=self._time(part.times) if kind == "event" else None,
         )
 

@@ -19,10 +19,10 @@ def restore_chronology(result: Mapping[str, Any]) -> Chronology:
     for at, row in enumerate(chronology.rows):
         if row.offset and row.offset.origin not in rows:
             raise malformed(f"chronology.{at}.offset: there is no row {row.offset.origin!r}.")
-        for claim in (row, *row.conflicts):
-            for passage in claim.mentions + claim.evidence:
-                if passage.source not in lengths:
-                    raise malformed(f"chronology.{at}: there is no source {passage.source!r}.")
-                if not passage.start <= passage.end <= lengths[passage.source]:
-                    raise malformed(f"chronology.{at}: a span lies outside the text of {passage.source!r}.")
+        disputed = (passage for each in row.conflicts for passage in each.mentions + each.evidence)
+        for passage in (*row.mentions, *row.evidence, *disputed):
+            if passage.source not in lengths:
+                raise malformed(f"chronology.{at}: there is no source {passage.source!r}.")
+            if not passage.start <= passage.end <= lengths[passage.source]:
+                raise malformed(f"chronology.{at}: a span lies outside the text of {passage.source!r}.")
     return chronology

@@ -194,9 +194,8 @@ def train(
     folder, results = data_folder(data), Results(model, work)
     news = news_examples(ecbplus.read_topics(folder, "train"), results)
     written = written_examples(read_written("train"), results)
-    fitted = fit(
-        *([np.concatenate(part) for part in zip(*each, strict=True)] for each in (news, written)), Settings()
-    )
+    first, second = ([np.concatenate(part) for part in zip(*each, strict=True)] for each in (news, written))
+    fitted = fit(first, second, Settings())
     topics = list(ecbplus.read_topics(folder, "dev").values())
     tuning = {
         "ECB+, one story": [story for topic in topics for story in by_story(topic)],

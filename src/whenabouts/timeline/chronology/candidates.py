@@ -153,7 +153,8 @@ def origin_pairs(nodes: Nodes) -> Pairs:
     """Each time that gives an offset with the events that it may count from."""
     times = [node for node in range(nodes.events, len(nodes.items)) if nodes.offset(node)]
     places, namesakes = nodes.position[: nodes.events].tolist(), _namesakes(nodes)
-    candidates, rows = [], []
+    candidates = []
+    rows: list[list] = []
     for node in times:
         offset, at = nodes.time(node).offset, bisect_left(places, nodes.position[node])
         assert offset

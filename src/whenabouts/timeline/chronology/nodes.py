@@ -167,7 +167,7 @@ class Nodes:
                 min(len(tied), 2) + 3 * self.cues.is_attribute(time),
                 self.status[tied[0]] if tied else 0,
                 place_in(self.cues.cue(self.doc.events[tied[0]], time), list(Cue)) if tied else 0,
-                counted(len(time.text.split())),
+                int(counted(len(time.text.split()))),
             ]
             rows.append([place_in(time.type, _TYPES), *self._shared(node), *[0] * 10, *found])
         return rows

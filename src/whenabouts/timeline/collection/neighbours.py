@@ -24,13 +24,14 @@ def neighbours(profiles: Sequence[Profile]) -> list[tuple[int, int]]:
         return [(a, b) for a, b in every if profiles[a].source != profiles[b].source]
     days, sources = np.array([each.day for each in profiles]), np.array([each.source for each in profiles])
     frequency = Counter(term for each in profiles for term in each.terms)
-    postings, entries = defaultdict(list), defaultdict(list)
+    postings: dict[int, list[tuple[int, float]]] = defaultdict(list)
+    entries = defaultdict(list)
     for at in np.argsort(days, kind="stable").tolist():
         for term, weight in _keywords(profiles[at], frequency, len(profiles)):
             entries[at].append((term, weight, len(postings[term])))
             postings[term].append((at, weight))
     index = {term: np.array(listed) for term, listed in postings.items()}
-    pairs = set()
+    pairs: set[tuple[int, int]] = set()
     for at, own in entries.items():
         met = [
             index[term][max(0, place - _REACH) : place + _REACH + 1] * (1, weight)

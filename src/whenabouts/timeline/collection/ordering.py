@@ -40,7 +40,9 @@ def _moments(bounds: Sequence[Bounds], stories: Sequence[tuple[float, Sequence[i
         guesses = defaultdict(list)
         for _, story in stories:
             moment = next((known[row] for row in story if row in known), None)
-            for row in story if moment is not None else ():
+            if moment is None:
+                continue
+            for row in story:
                 moment = (
                     _clamped(moment, bounds[row]) if math.isfinite(bounds[row][0]) else known.get(row, moment)
                 )

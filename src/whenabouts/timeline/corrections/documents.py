@@ -38,8 +38,8 @@ def _uncited(row: CitedRow) -> Row:
         Conflict(date=each.date, events=_own(each.events), because=_own(each.because))
         for each in row.conflicts
     )
-    own = {"events": _own(row.events), "because": _own(row.because), "conflicts": tuple(conflicts)}
-    return Row(**{field.name: getattr(row, field.name) for field in fields(Row)} | own)
+    plain = Row(**{field.name: getattr(row, field.name) for field in fields(Row)})
+    return replace(plain, events=_own(row.events), because=_own(row.because), conflicts=tuple(conflicts))
 
 
 def _own(ids: Iterable[str]) -> tuple[str, ...]:

@@ -42,7 +42,10 @@ class Judge:
 
     def figures(self, rows: _Rows) -> dict[str, float]:
         counts = [scoring.count(each.labels, own) for each, own in zip(self._examples, rows, strict=True)]
-        return {name: metric(sum(each[name] for each in counts)) for name, metric in scoring.MEASURES.items()}
+        return {
+            name: metric(np.sum([each[name] for each in counts], 0))
+            for name, metric in scoring.MEASURES.items()
+        }
 
     def verdict(self, settings: Settings) -> Verdict:
         figures = self.figures(self.rows(settings))

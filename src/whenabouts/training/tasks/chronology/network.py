@@ -42,7 +42,7 @@ class Trainable(nn.Module):
         self._dropout = dropout
         sizes = shapes(examples[0].words.shape[1])
         self._names = [f"{number}:{name}" for number in range(networks) for name in sizes]
-        fixed = {}
+        fixed: dict[str, np.ndarray] = {}
         for kind, vectors in (
             ("nodes", [e.graph.vectors for e in examples]),
             ("words", [e.words[::8] for e in examples]),

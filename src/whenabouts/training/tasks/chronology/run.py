@@ -99,7 +99,7 @@ def _documents(source: Source, data: Path) -> list[Labelled]:
     """All but a test split."""
     if source.path:
         return [each for each in read_chronologies(source.path, data) if each.split != "test"]
-    if source.corpus not in CHRONOLOGY_SETS:
+    if not source.corpus or source.corpus not in CHRONOLOGY_SETS:
         raise RecipeError(unknown("corpus", source.corpus, CHRONOLOGY_SETS))
     return [each for split in ("train", "dev") for each in CHRONOLOGY_SETS[source.corpus](data, split)]
 

@@ -67,7 +67,8 @@ def train(recipe: Recipe, data: Path, sample: float) -> Verdict:
     }
     taught = [each for each in documents if each.id not in held_out]
 
-    links, held_links, orders = [], [], []
+    links, held_links = [], []
+    orders: list[tuple[np.ndarray, bool]] = []
     for labelled, doc in _results(recipe.start.model, options.results, documents):
         chronicle = chronicle_of(doc)
         examples = list(link_examples(labelled, chronicle, options.absent, chance))
@@ -99,7 +100,8 @@ def _read(
     recipe: Recipe, data: Path, sample: float, chance: random.Random
 ) -> tuple[list[Labelled], list[Parse]]:
     """The labelled documents but for a test split, and questions that teach the parser alone."""
-    documents, parses = [], []
+    documents = []
+    parses: list[Parse] = []
     for source in recipe.data:
         found = []
         if source.path:
