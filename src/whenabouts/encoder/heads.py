@@ -74,8 +74,16 @@ def _blas() -> ThreadpoolController:
 @contextmanager
 def one_thread() -> Iterator[None]:
     """For NumPy's products: idle BLAS threads would spin on the cores that the encoder needs next."""
-    with _BLAS_TURN, _blas().limit(limits=1):
-        yield
+    with _BLAS_TURN:
+        # `limit` would cost more than a small product does.
+        counts = [(library, library.get_num_threads()) for library in _blas().lib_controllers]
+        for library, _ in counts:
+            library.set_num_threads(1)
+        try:
+            yield
+        finally:
+            for library, count in counts:
+                library.set_num_threads(count)
 
 
 def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:

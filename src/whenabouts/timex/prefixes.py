@@ -46,6 +46,7 @@ def prefix_of(value: str) -> str | None:
     return prefix_at((found.start + found.end) / 2, "day" if days <= 1 else "month" if days <= 31 else "year")
 
 
+@lru_cache(maxsize=4096)
 def coarsened(prefix: str, precision: str) -> str:
     """`prefix`, cut to `precision` if it is finer."""
     return prefix[: len(prefix) - max(0, PRECISIONS[precision] - PRECISIONS[precision_of(prefix)])]

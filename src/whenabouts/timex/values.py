@@ -7,6 +7,7 @@ calendar. Plain numbers are used because `datetime` has no years before 1.
 import re
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache
 
 from whenabouts.scales import UNIT_SECONDS
 
@@ -55,6 +56,7 @@ class Interval:
     offset: int | None = None
 
 
+@lru_cache(maxsize=4096)
 def interval(value: str, mod: str | None = None) -> Interval | None:
     """The stretch of the calendar that a DATE or TIME value, or an ISO 8601 date or date-time, names.
 

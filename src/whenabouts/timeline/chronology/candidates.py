@@ -1,9 +1,11 @@
 """The pairs of nodes that the heads score. Each node has a bounded number, so the work is linear."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
+from functools import cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from whenabouts.text.roots import root
 from whenabouts.timeline.chronology.features import (
@@ -15,7 +17,7 @@ from whenabouts.timeline.chronology.features import (
     place_in,
     signed,
 )
-from whenabouts.timeline.chronology.nodes import ORIGINS, Nodes, gap, start_of
+from whenabouts.timeline.chronology.nodes import ORIGINS, Nodes, gaps, start_of
 from whenabouts.timeline.cues import Cue
 from whenabouts.timeline.wording import words
 from whenabouts.timex.prefixes import PRECISIONS, compatible, extent, precision_of
@@ -49,65 +51,85 @@ def date_pairs(nodes: Nodes) -> Pairs:
     usable = [
         node for node in range(nodes.events, len(nodes.items)) if nodes.dates[node] or nodes.offset(node)
     ]
-    places = nodes.position[usable].tolist()
     dated = [node for node in usable if nodes.dates[node]]
-    dated_places = nodes.position[dated].tolist()
-    candidates, rows = [], []
-    # For each event, how many stated dates the first ordering puts before it.
-    dates_before = np.unique(nodes.rank[nodes.is_dated]).searchsorted(nodes.rank, side="right").tolist()
-    for event, item in enumerate(nodes.doc.events):
-        at = bisect_left(places, nodes.position[event])
+    places = nodes.position[usable].searchsorted(nodes.position[: nodes.events])
+    offsets = {node for node in usable if nodes.time(node).offset}
+    candidates, fellows, is_tied = [], [], []
+    dates: list[str] = []
+    count_fellows = cache(_fellows)  # Neighbouring events mostly have the same sources.
+    for event, (item, at) in enumerate(zip(nodes.doc.events, places.tolist(), strict=True)):
         near = usable[max(0, at - _TIMES_BEHIND) : at + _TIMES_AHEAD]
         tied = [node for time in item.times if nodes.dates[node := nodes.index[time]]]
+        times = {*near, *dated[:_FIRST_TIMES], *tied}
         sources = [NOTHING, *(source for source in (WRITTEN, BLOCK) if date_of(nodes, event, source))]
-        sources += sorted(
-            time for time in {*near, *dated[:_FIRST_TIMES], *tied} if not _names(nodes, time, event)
-        )
+        sources += sorted(times - {time for time in times & offsets if _names(nodes, time, event)})
+        own = tuple(date_of(nodes, event, source) or "" for source in sources)
         candidates.append(sources)
-        before = bisect_left(dated_places, nodes.position[event])
-        previous = nodes.dates[dated[before - 1]] if before else None
-        dates = [date_of(nodes, event, source) for source in sources]
-        for source, date in zip(sources, dates, strict=True):
-            row = [
-                min(source, 0) + 3 + 4 * nodes.block_features(event)[1],
-                place_in(date and precision_of(date), list(PRECISIONS)) + 5 * bool(tied),
-                _fit(nodes, event, date),
-                gap(start_of(previous), start_of(date)),
-                _agreement(date, nodes.written) + 4 * _agreement(date, nodes.block_date(event)),
-                min(sum(bool(date and other and compatible(date, other)) for other in dates), 6),
-                nodes.status[event] + 5 * int(np.sign(gap(start_of(nodes.written), start_of(date)) - 7) + 1),
-            ]
-            if source < 0:
-                rows.append([*row, *[15] * 5])
-                continue
-            time = nodes.time(source)
-            is_near = nodes.sentence[source] == nodes.sentence[event]
-            rows.append(
-                [
-                    *row,
-                    (time.id in item.times) + 2 * (time.id in item.when.because) + 4 * bool(time.offset),
-                    place_in(nodes.cues.cue(item, time), list(Cue)) if is_near else 0,
-                    bisect_left(usable, source) - at + _TIMES_BEHIND if source in near else 14,
-                    *_through_governor(nodes, event, source, dates_before),
-                ]
-            )
+        dates += own
+        fellows += count_fellows(own)
+        is_tied.append(bool(tied))
     left, right = flattened(candidates, range(nodes.events))
-    times, is_time = np.maximum(right, 0), right >= 0
-    governors = np.array([(nodes.tied[node] or [-1])[0] for node in times.tolist()], dtype=np.int64)
-    is_governed = is_time & (governors >= 0)
-    distances = [np.where(is_time, signed(each[times] - each[left]), 15) for each in _places(nodes)]
-    relations = np.where(is_governed, nodes.relation(left, governors), 15)
-    return Pairs(
-        left,
-        right,
-        codes(
-            [
-                *zip(*rows, strict=True),
-                *distances,
-                *(np.where(side, relations, 14) for side in (governors < left, governors > left)),
-            ]
-        ),
-    )
+    events, is_time = range(nodes.events), right >= 0
+
+    distinct, kinds = list(dict.fromkeys(dates)), numbered(dates)
+    facts = [
+        (extent(date).start, extent(date).end, place_in(precision_of(date), list(PRECISIONS)))
+        if date
+        else (np.nan, np.nan, 0)
+        for date in distinct
+    ]
+    start, end, precision = np.array(facts)[kinds].T
+    spelled, block_dates = np.array(distinct)[kinds], np.array([nodes.block_date(e) or "" for e in events])
+    previous = np.array([np.nan, *(start_of(nodes.dates[node]) for node in dated)])
+    previous = previous[nodes.position[dated].searchsorted(nodes.position[left])]
+    ahead = np.searchsorted(usable, right) - places[left]
+    is_near = (ahead >= -_TIMES_BEHIND) & (ahead < _TIMES_AHEAD)
+
+    times = np.maximum(right, 0)
+    governors = np.array([(nodes.tied.get(node) or [-1])[0] for node in range(len(nodes.items))])[times]
+    of_times: list[ArrayLike] = [
+        *_ties(nodes, left, right),
+        np.where(is_near, ahead + _TIMES_BEHIND, 14),
+        *_through_governor(nodes, left, governors),
+        *(signed(each[times] - each[left]) for each in _places(nodes)),
+    ]
+    relations = np.where(is_time & (governors >= 0), nodes.relation(left, governors), 15)
+    columns = [
+        np.minimum(right, 0) + 3 + 4 * np.array([nodes.block_features(event)[1] for event in events])[left],
+        precision + 5 * np.array(is_tied)[left],
+        _fit(nodes, left, start, end),
+        gaps(previous, start),
+        _agreement(spelled, np.array(nodes.written or "")) + 4 * _agreement(spelled, block_dates[left]),
+        np.minimum(fellows, 6),
+        nodes.status[left] + 5 * (np.sign(gaps(start_of(nodes.written), start) - 7) + 1),
+        *(np.where(is_time, column, 15) for column in of_times),
+        *(np.where(side, relations, 14) for side in (governors < left, governors > left)),
+    ]
+    return Pairs(left, right, codes(columns))
+
+
+def _fellows(dates: tuple[str, ...]) -> list[int]:
+    """For each of an event's candidate dates, how many of them it is compatible with."""
+    counts = Counter(filter(None, dates))
+    found = {date: sum(n for other, n in counts.items() if compatible(date, other)) for date in counts}
+    return [found.get(date, 0) for date in dates]
+
+
+def _ties(nodes: Nodes, events: np.ndarray, sources: np.ndarray) -> tuple[list[int], list[int]]:
+    """For each event and its source: whether the first ordering tied them, and the cue between them."""
+    ties, cues, kinds = [], [], list(Cue)
+    shares_sentence = nodes.sentence[events] == nodes.sentence[np.maximum(sources, 0)]
+    for event, source, is_near in zip(
+        events.tolist(), sources.tolist(), shares_sentence.tolist(), strict=True
+    ):
+        if source < 0:
+            ties.append(0)
+            cues.append(0)
+            continue
+        item, time = nodes.doc.events[event], nodes.time(source)
+        ties.append((time.id in item.times) + 2 * (time.id in item.when.because) + 4 * bool(time.offset))
+        cues.append(place_in(nodes.cues.cue(item, time), kinds) if is_near else 0)
+    return ties, cues
 
 
 def _names(nodes: Nodes, time: int, event: int) -> bool:
@@ -120,33 +142,25 @@ def _places(nodes: Nodes) -> tuple[np.ndarray, ...]:
     return nodes.position, nodes.sentence, nodes.block
 
 
-def _fit(nodes: Nodes, event: int, date: str | None) -> int:
-    """How a date lies to the event's sure bounds."""
-    if not date:
-        return 0
-    own, low, high = extent(date), nodes.low[event], nodes.high[event]
-    lie = [
-        own.end <= low,
-        own.start >= high,
-        own.start == low and own.end == high,
-        own.start <= low,
-        own.end >= high,
-        True,
-    ]
-    return 1 + lie.index(True) + 6 * nodes.is_dated[event]
+def _fit(nodes: Nodes, events: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """How each date, from `start` to `end`, lies to its event's sure bounds."""
+    low, high = nodes.low[events], nodes.high[events]
+    lies = [end <= low, start >= high, (start == low) & (end == high), start <= low, end >= high]
+    return np.where(np.isnan(start), 0, np.select(lies, [1, 2, 3, 4, 5], 6) + 6 * nodes.is_dated[events])
 
 
-def _agreement(date: str | None, other: str | None) -> int:
-    return 0 if not date or not other else 1 if date == other else 2 if compatible(date, other) else 3
+def _agreement(dates: np.ndarray, others: np.ndarray) -> np.ndarray:
+    is_compatible = np.strings.startswith(dates, others) | np.strings.startswith(others, dates)
+    return np.select([(dates == "") | (others == ""), dates == others, is_compatible], [0, 1, 2], 3)
 
 
-def _through_governor(nodes: Nodes, event: int, time: int, dates_before: list[int]) -> tuple[int, int]:
-    """How the event compares with the one that the time belongs to."""
-    if not nodes.tied[time]:
-        return 15, 0
-    governor = nodes.tied[time][0]
-    alike = (nodes.stem[governor] == nodes.stem[event]) + 2 * (nodes.status[governor] == nodes.status[event])
-    return max(-4, min(dates_before[event] - dates_before[governor], 4)) + 4, 1 + alike
+def _through_governor(nodes: Nodes, events: np.ndarray, governors: np.ndarray) -> list[np.ndarray]:
+    """How each event compares with the one that the time belongs to, which is -1 where there is none."""
+    # For each event, how many stated dates the first ordering puts before it.
+    dates_before = np.unique(nodes.rank[nodes.is_dated]).searchsorted(nodes.rank, side="right")
+    apart = (dates_before[events] - dates_before[governors]).clip(-4, 4)
+    stem, status = (each[governors] == each[events] for each in (nodes.stem, nodes.status))
+    return [np.where(governors < 0, 15, apart + 4), np.where(governors < 0, 0, 1 + stem + 2 * status)]
 
 
 def origin_pairs(nodes: Nodes) -> Pairs:

@@ -79,13 +79,14 @@ class Operations:
         return np.concatenate(parts)
 
     def take(self, rows: Array, chosen: np.ndarray) -> Array:
-        return rows[chosen]
+        return rows.take(chosen, axis=0)
 
     def embed(self, table: Array, features: np.ndarray) -> Array:
         """[items, width]: the sum of the table's rows for each item's features."""
-        total = table[features[:, 0]]
-        for column in features.T[1:]:
-            total += table[column]
+        first, *others = features.T.astype(np.intp, order="C")
+        total = table.take(first, axis=0)
+        for column in others:
+            total += table.take(column, axis=0)
         return total
 
     def relu(self, values: Array) -> Array:

@@ -182,6 +182,11 @@ def gap(first: float, second: float) -> int:
     return 1 + bisect_left(_GAPS, second - first) if math.isfinite(second - first) else 0
 
 
+def gaps(first: np.ndarray | float, second: np.ndarray) -> np.ndarray:
+    """`gap`, for arrays."""
+    return np.where(np.isfinite(second - first), 1 + np.searchsorted(_GAPS, second - first), 0)
+
+
 def _dates(times: Sequence[Time]) -> list[str | None]:
     """A clock time whose day the grammar left open takes the last day that was stated."""
     dates, day = [], None

@@ -39,15 +39,18 @@ def _sift(order: list[int], place: int, bounds: Sequence[Bounds], weights: dict[
     """Move one row to its best place that the dates allow, and return that place."""
     low, high = bounds[order[place]]
     best, most = place, 1e-9
-    for step, stop in ((1, min(len(order), place + _REACH)), (-1, max(-1, place - _REACH))):
-        gain = 0.0
-        for at in range(place + step, stop, step):
-            other = order[at]
-            if high <= bounds[other][0] if step > 0 else bounds[other][1] <= low:
-                break
-            gain -= step * weights.get(other, 0.0)
-            if gain > most:
-                best, most = at, gain
+    gain = 0.0
+    for at, other in enumerate(order[place + 1 : place + _REACH], place + 1):
+        if high <= bounds[other][0]:
+            break
+        if other in weights and (gain := gain - weights[other]) > most:
+            best, most = at, gain
+    gain = 0.0
+    for steps, other in enumerate(reversed(order[max(0, place - _REACH + 1) : place]), 1):
+        if bounds[other][1] <= low:
+            break
+        if other in weights and (gain := gain + weights[other]) > most:
+            best, most = place - steps, gain
     if best != place:
         order.insert(best, order.pop(place))
     return best

@@ -3,6 +3,8 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
 from operator import itemgetter
 
 import numpy as np
@@ -34,6 +36,7 @@ class Titles:
         self._nodes, self._tidy, self._places = nodes, text.tidy.text, vectors.tidy_words
         self.spans = spans = vectors.words
         self._words = [self._tidy[start:end].lower() for start, end in self._places]
+        self._pairs = [tuple(self._words[max(at - 1, 0) : at + 1]) for at in range(len(spans) + 1)]
         covering = [
             range(bisect_right(spans, start, key=itemgetter(1)), bisect_left(spans, (end,)))
             for start, end in nodes.spans
@@ -58,15 +61,18 @@ class Titles:
             )
             near = range(min(own, max(first, own - _BEHIND)), max(own + 1, min(stop, own + _AHEAD + 1)))
             phrase = doc.events[event].phrase.lower().replace("’", "'").split()
-            joined = f" {' '.join(phrase)} "
+            single, double = set(phrase), set(pairwise(phrase))
             candidates.append(near)
+            # Whether the phrase holds each word with the one before. At the text's edge a word stands alone.
+            linked = [
+                pair in double if len(pair) == 2 else pair[0] in single
+                for pair in self._pairs[near.start : near.stop + 1]
+            ]
             in_phrase += [
-                (self._words[word] in phrase)
-                + sum(
-                    weight * (f" {' '.join(self._words[max(at, 0) : at + 2])} " in joined)
-                    for weight, at in ((2, word - 1), (4, word))
+                (word in single) + 2 * behind + 4 * ahead
+                for word, behind, ahead in zip(
+                    self._words[near.start : near.stop], linked, linked[1:], strict=False
                 )
-                for word in near
             ]
         left, words = flattened(candidates, events)
         own_words = self.triggers[left]
@@ -103,6 +109,7 @@ class Titles:
         return _MARKUP.sub("", self._tidy[self._places[first][0] : self._places[stop - 1][1]])
 
 
+@lru_cache(maxsize=4096)
 def _word_class(word: str) -> int:
     kinds = (_DENIALS, _MODALS, _AUXILIARIES)
     return place_in(word, _CLASSES) or next(
