@@ -51,12 +51,19 @@ def _bare_clock(context: Context, index: int, clock: Clock) -> Placed:
         and last.setting.thread in (MAIN, FLASHBACK, PLAN, context.settings[index].thread)
     ):
         last = _clock_day(context, index)
-        if ahead := _day_ahead(context, index, has_day=bool(last and last.moment.is_day)):
+        has_day = bool(last and last.moment.is_day) or _is_stamp(context, index, clock)
+        if ahead := _day_ahead(context, index, has_day=has_day):
             return ahead.to(ahead.moment.at(_on_one_clock(context, index, clock)))
     source = last.placed if last else context.writing(index)
     source = source.to(source.moment, guessed=not in_sentence)
     following = _after(source, clock, in_range=context.ends_range(index)) if last else None
     return following or source.to(source.moment.at(_on_one_clock(context, index, clock)))
+
+
+def _is_stamp(context: Context, index: int, clock: Clock) -> bool:
+    """Whether a time is that of its own log line or message, and so has that one's day."""
+    own = context.writing(index).moment.clock
+    return bool(context.blocks[index] and own and (own.hour, own.minute) == (clock.hour, clock.minute))
 
 
 def _entry_above(context: Context, index: int, clock: Clock) -> Anchor | None:
