@@ -90,9 +90,8 @@ class Settings:
         from whenabouts.encoder.cache import fingerprint
         from whenabouts.encoder.folder import open_model
 
-        config = open_model(self.model).config.model_dump(mode="json")
-        # A part that a model lacks is no part of its fingerprint, which so outlives additions to the format.
-        config = {key: value for key, value in config.items() if value is not None}
+        # The written form leaves out what a model lacks, so its fingerprint outlives additions to the format.
+        config = json.loads(open_model(self.model).config.to_json())
         return {key: value for key, value in asdict(self).items() if key != "device"} | {
             "model": fingerprint(config),
             "rules": sha256(Path(self.rules)) if Path(self.rules).is_file() else str(self.rules),
