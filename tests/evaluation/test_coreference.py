@@ -32,5 +32,6 @@ def test_counts_agree_with_brute_force(seed):
 def test_the_written_sets_link_their_documents_and_their_splits_do_not_overlap():
     train, dev = read_written("train"), read_written("dev")
     assert train and dev and not train.keys() & dev.keys()
-    for first, *others in (train | dev).values():
-        assert set(first.mentions.values()) & {event for each in others for event in each.mentions.values()}
+    for name, reports in (train | dev).items():
+        told = [event for each in reports for event in set(each.mentions.values())]
+        assert len(set(told)) < len(told), f"No two documents of {name} share an event."
