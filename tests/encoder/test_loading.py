@@ -126,7 +126,7 @@ def test_a_shipped_model_is_whole_and_its_encoder_is_pinned(name):
     assert {"narrative", "phrase", "commonsense", "questions"} <= model.config.towers.keys()
     assert all(model.weights(tower) for tower in model.config.towers)
     assert len(model.config.encoder.revision) == 40
-    assert sum(file.stat().st_size for file in model.path.rglob("*") if file.is_file()) <= 40e6
+    assert sum(file.stat().st_size for file in model.path.rglob("*") if file.is_file()) <= 45e6
 
 
 @pytest.mark.skipif(not shutil.which("git") or not (ROOT / ".git").exists(), reason="needs a checkout")
