@@ -23,8 +23,8 @@ def load(
 
     `rules` is a rule file for the typical labels to obey. `typical=False` leaves those labels out, and
     saves a pass through the encoder. `day_first` says how to read 03/04/2021; left unsaid, such a date warns.
-    `threads` is how many cores the encoder may use; left unsaid, it uses them all. `device` is "cpu", or
-    "cuda" for ONNX Runtime's CUDA provider.
+    `threads` is how many cores the encoder may use; left unsaid, it uses them all. `device` is "cpu",
+    "openvino" for OpenVINO on the CPU, or "cuda" for ONNX Runtime's CUDA provider.
     """
     runtime = Runtime(open_model(model), threads=threads, device=device)
     for tower in runtime.folder.config.towers:

@@ -15,7 +15,7 @@ from whenabouts.documents.blocks import date_blocks
 from whenabouts.encoder.runtime import Runtime
 from whenabouts.errors import InputError, unknown
 from whenabouts.events.narrative import read_narrative
-from whenabouts.logic import Explanation, load_rules
+from whenabouts.logic import Explanation, RuleSet, load_rules
 from whenabouts.questions.answering import Answerer, Result, checked_questions, is_for_the_tower
 from whenabouts.questions.collection import answer_all
 from whenabouts.questions.matcher import Matcher, open_matcher
@@ -50,10 +50,16 @@ class Pipeline:
         self.runtime = runtime
         self.typical = typical and commonsense.TOWER in runtime.folder.config.towers
         self.day_first = day_first
-        #: The rules that typical labels obey.
-        self.rules = load_rules(rules)
+        # A user's file is checked at once. The shipped rules, whose parser is slow to build, can wait.
+        if self.typical or rules != "sleer":
+            self.rules = load_rules(rules)
         self.document_model: ChronologyModel | None = open_chronology(runtime)
         self._last_asked: Result | None = None
+
+    @cached_property
+    def rules(self) -> RuleSet:
+        """The rules that typical labels obey."""
+        return load_rules("sleer")
 
     @cached_property
     def matcher(self) -> Matcher:
@@ -222,7 +228,10 @@ class Pipeline:
         from whenabouts.batch.inputs import Inputs
 
         written = date.isoformat() if isinstance(date, datetime.date) else date
-        return Collector(lambda: self, lambda: self.runtime.folder, self.day_first, written), Inputs(inputs)
+        collector = Collector(
+            lambda: self, lambda: self.runtime.folder, self.day_first, written, device=self.runtime.device
+        )
+        return collector, Inputs(inputs)
 
     def explain(self, doc: Doc) -> dict[str, list[Explanation]]:
         """For each event's id, the rules that bear on it, with their truth under its distributions."""

@@ -38,6 +38,18 @@ def test_slow_imports_wait_until_they_are_needed(program, unneeded):
     assert not unneeded & set(done.stderr.split())
 
 
+def test_a_table_loads_neither_the_rules_nor_the_schema_of_corrections():
+    program = """
+import atexit, sys
+from whenabouts.cli.main import main
+from whenabouts.logic.syntax import _parser
+atexit.register(lambda: print(_parser.cache_info().currsize, "whenabouts.results.schema" in sys.modules))
+main(["timeline", "--text", "It rained.", "--model", "small"])
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    assert "rained" in done.stdout and done.stdout.endswith("0 False\n")
+
+
 def test_help_gives_each_summary_whole(run):
     code, output, _ = run("--help")
     assert code == 0 and "in which they happen, with their dates." in " ".join(output.split())

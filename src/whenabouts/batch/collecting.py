@@ -44,6 +44,8 @@ class Collector:
     date: str | None = None
     cache: bool = True
     progress: bool = False
+    #: Where `load` runs the model. Another device's results can differ, so they are cached apart.
+    device: str = "cpu"
     skipped: list[Notice] = dataclasses.field(default_factory=list)
 
     def chronology(self, inputs: Inputs, corrections: Given | None = None) -> Chronology:
@@ -130,4 +132,6 @@ class Collector:
 
     @cached_property
     def _cache(self) -> ResultCache:
-        return ResultCache([self.folder().config.model_dump(mode="json"), self.day_first, self.date])
+        return ResultCache(
+            [self.folder().config.model_dump(mode="json"), self.day_first, self.date, self.device]
+        )

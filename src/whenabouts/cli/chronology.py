@@ -94,4 +94,5 @@ def open_collector(
         date=date,
         cache=cache,
         progress=True,
+        device=device,
     )

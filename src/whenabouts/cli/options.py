@@ -13,7 +13,8 @@ FILE_HELP = "Text, PDF, Word, mail, HTML, Markdown or a table; or - for standard
 
 Model = Annotated[str, typer.Option("--model", "-m", help="A shipped model, a model folder or a hub id.")]
 Device = Annotated[
-    Literal["cpu", "cuda"], typer.Option(help="Where the model runs; cuda needs onnxruntime-gpu.")
+    Literal["cpu", "openvino", "cuda"],
+    typer.Option(help="Where the model runs; openvino needs that extra, and cuda onnxruntime-gpu."),
 ]
 Date = Annotated[str | None, typer.Option(help="When the text was written: 2024-02-12 or 2024-02-12T09:30.")]
 DayFirst = Annotated[

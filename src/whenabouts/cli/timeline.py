@@ -48,11 +48,14 @@ def timeline(
     if out.format in ("timeml", "tieval") and (top or chronology):
         raise typer.BadParameter("TimeML marks every event of the text: it takes no --top or --chronology.")
     from whenabouts.loading import load
-    from whenabouts.timeline.corrections import correct_doc, read_corrections
     from whenabouts.timex import parse_reference
 
     parse_reference(date)
-    given = read_corrections(corrections) if corrections else None
+    given = None
+    if corrections:
+        from whenabouts.timeline.corrections import correct_doc, read_corrections
+
+        given = read_corrections(corrections)
     title = None if file in (None, "-") else printable(Path(str(file)).name)
     as_rows = {"json": chronology, "csv": chronology or all or top or given}.get(out.format)
     if typical is None:

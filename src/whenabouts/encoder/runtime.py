@@ -32,7 +32,7 @@ class Runtime:
     def __init__(self, folder: ModelFolder, *, threads: int | None = None, device: str = "cpu") -> None:
         check_device(device)
         self.folder = folder
-        self._threads, self._device = threads, device
+        self._threads, self.device = threads, device
         self._towers: dict[str, Tower] = {}
         self._graphs = Graphs(folder)
         self._trunk = self._open(self._graphs.trunk())
@@ -124,7 +124,7 @@ class Runtime:
             session.wait()
 
     def _open(self, graph: Path | None) -> Session | None:
-        return Session(graph, threads=self._threads, device=self._device) if graph else None
+        return Session(graph, threads=self._threads, device=self.device) if graph else None
 
 
 class Tower:

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from whenabouts.cancellation import check_cancelled
+from whenabouts.encoder.openvino import OpenVinoGraph, import_openvino
 from whenabouts.errors import InputError, ModelError, unknown
 
 # Recent releases of ONNX Runtime send telemetry, and only this, set before the import, stops all of it.
@@ -26,9 +27,12 @@ _PROVIDERS: dict[str, tuple[str, dict[str, str]]] = {
 
 
 def check_device(device: str) -> None:
-    """Refuse a device that this ONNX Runtime lacks, and load the libraries of one that it has."""
+    """Refuse a device whose software is not installed, and load the libraries of one that is."""
+    if device == "openvino":
+        import_openvino()
+        return
     if device not in _PROVIDERS:
-        raise InputError(unknown("device", device, _PROVIDERS))
+        raise InputError(unknown("device", device, [*_PROVIDERS, "openvino"]))
     if _PROVIDERS[device][0] not in onnxruntime.get_available_providers():
         raise ModelError(
             "This ONNX Runtime has no CUDA provider. Run `pip uninstall onnxruntime` and "
@@ -57,27 +61,35 @@ class Session:
     def remember(self, feed: Feed, only: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The output for the tokens `only`, or for all, and the memory: a later feed's `past`."""
         check_cancelled()
-        session = self._opening.result()
-        feed = feed | {"only": np.arange(len(feed["bias"]), dtype=np.int64) if only is None else only}
-        if "past" not in feed:
-            count, _, width = session.get_outputs()[1].shape
-            feed["past"] = np.empty((count, 0, width), np.float32)
-        output, memory = session.run(None, feed)
+        graph = self._opening.result()
+        wanted = np.arange(len(feed["bias"]), dtype=np.int64) if only is None else only
+        return graph({"past": graph.no_past} | feed | {"only": wanted})
+
+
+class _OnnxRuntimeGraph:
+    def __init__(self, graph: Path, threads: int | None, device: str) -> None:
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads or 0  # 0 is one for each core.
+        # Sessions take turns, so the idle ones' threads must not spin.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        self._session = onnxruntime.InferenceSession(graph, options, providers=[_PROVIDERS[device]])
+        # Where CUDA fails, at once or later, ONNX Runtime would carry on with the CPU.
+        self._session.disable_fallback()
+        if _PROVIDERS[device][0] not in self._session.get_providers():
+            raise ModelError(
+                "ONNX Runtime could not start its CUDA provider: there is no GPU, or CUDA or cuDNN is "
+                'missing. Its own message is above. Mend that, or use the device "cpu".'
+            )
+        count, _, width = self._session.get_outputs()[1].shape
+        self.no_past = np.empty((count, 0, width), np.float32)
+
+    def __call__(self, feed: Feed) -> tuple[np.ndarray, np.ndarray]:
+        output, memory = self._session.run(None, feed)
         return output, memory
 
 
-def _open(graph: Path, threads: int | None, device: str) -> onnxruntime.InferenceSession:
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads or 0  # 0 is one for each core.
-    # Sessions take turns, so the idle ones' threads must not spin.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    session = onnxruntime.InferenceSession(graph, options, providers=[_PROVIDERS[device]])
-    # Where CUDA fails, at once or later, ONNX Runtime would carry on with the CPU.
-    session.disable_fallback()
-    if _PROVIDERS[device][0] not in session.get_providers():
-        raise ModelError(
-            "ONNX Runtime could not start its CUDA provider: there is no GPU, or CUDA or cuDNN is missing. "
-            'Its own message is above. Mend that, or use the device "cpu".'
-        )
-    return session
+def _open(graph: Path, threads: int | None, device: str) -> _OnnxRuntimeGraph | OpenVinoGraph:
+    return (
+        OpenVinoGraph(graph, threads) if device == "openvino" else _OnnxRuntimeGraph(graph, threads, device)
+    )
