@@ -127,7 +127,7 @@ def test_a_bundle_with_graphs_of_another_release_is_converted(bundled, monkeypat
 
 
 def test_a_bundle_loads_from_the_hub_s_cache_of_links(bundled, monkeypatch, tmp_path):
-    def fetch(repository, revision, name):
+    def fetch(repository, revision, name, newest=False):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).symlink_to(bundled / name)
         return tmp_path / name

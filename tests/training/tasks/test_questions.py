@@ -239,7 +239,7 @@ def test_the_command_picks_the_answer_out_of_its_sentence(model, run, tmp_path):
     code, out, _ = run("ask", file, *questions, "--model", model)
     lines = out.splitlines()
     assert code == 0
-    assert lines[:3] == [questions[0], "  The text has “Ann paid”.", "    Ann [paid] after Bob left."]
+    assert lines[:3] == [questions[0], "  The text has “paid”.", "    Ann [paid] after Bob left."]
     assert lines[3].startswith("      paid: ")
     assert lines[5:9] == [questions[1], "  Nothing.", "", r"Who [red]paid\x1b?"]
     assert lines[9].startswith("  Warning: ")
