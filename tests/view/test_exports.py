@@ -65,6 +65,8 @@ def test_a_spreadsheet_has_real_dates_that_show_only_what_is_known(case):
         (datetime.datetime(2024, 3, 7), '"~"d mmm yyyy" ?"', True),
         (datetime.datetime(2024, 3, 20), '"by "d mmm yyyy', False),
     ]
+    assert sheet["F5"].value == "[1] notes.txt, line 2\n[2] letter.pdf, p. 3"
+    assert sheet["G5"].value.endswith("\n[2] “The operation went well.”")
     assert [line[2:4] for line in book["Citations"].values if line[0] == 4][2] == ("letter.pdf", "p. 3")
 
 
@@ -79,6 +81,16 @@ def test_users_text_stays_text(case, format, odd):
     assert shown.strip() == odd.translate(dict.fromkeys([0, 0x1B, 0xFFFE], "\ufffd"))
     if format == "xlsx":
         assert {cell.data_type for sheet in _workbook(changed) for row in sheet for cell in row} <= {*"sdn"}
+
+
+def test_a_printed_sheet_has_its_title_and_says_what_the_marks_mean(case):
+    sheet = _workbook(case, title="R&D").active
+    assert sheet.oddHeader.left.text.endswith("Chronology: R&&D")
+    assert "? marks an unsure date." in sheet.oddFooter.left.text
+
+
+def test_markdown_escapes_an_emoji_s_name_but_not_a_clock(case):
+    assert rb"At 09:30:15 \:smile:" in export(_with(case, 1, title="At 09:30:15 :smile:"), "md").content
 
 
 def test_no_csv_cell_is_a_formula(case):

@@ -41,7 +41,7 @@ def test_all_rows_and_the_top_ones(ward):
 
 
 def test_many_sources_and_typical_lengths_each_get_a_column(case, plant):
-    assert _cells(render_table(case))[5][-1] == "notes.txt, line 2 +1"
+    assert _cells(render_table(case))[5][-1] == "notes.txt, line 2 (+1)"
     assert _cells(render_table(plant))[2] == ["1", "1988", "It opened", "days"]
 
 

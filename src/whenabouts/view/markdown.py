@@ -6,7 +6,7 @@ from whenabouts.view.entries import QUOTED, Entry, Listing
 from whenabouts.view.wording import inert
 
 # What starts markup, a link, maths or an emoji's name in CommonMark or on GitHub.
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#@]|:(?=//|\w+:)|(?<=www)\.")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#@]|:(?=//)|(?<!\d):(?=\w+:)|(?<=www)\.")
 _BLOCK_START = re.compile(r"^(\d*)([-+=.)])")
 
 

@@ -39,7 +39,10 @@ def render_xlsx(listing: Listing) -> bytes:
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
         book.set_properties({"title": inert(listing.title)})
         numbered = list(enumerate(listing.entries, 1))
-        _sheet(book, "Chronology", _ROWS, [_row(number, entry) for number, entry in numbered], frozen=2)
+        sheet = _sheet(book, "Chronology", _ROWS, [_row(*each) for each in numbered], frozen=2)
+        # On paper the first sheet stands alone. A header holds 255 characters, and reads & as a code.
+        sheet.set_header("&L&B" + inert(listing.title)[:120].replace("&", "&&"))
+        sheet.set_footer(f"&L{' '.join(listing.legend)}&R&P")
         citations = [
             [number, entry.title, each.source, each.place, each.quotation]
             for number, entry in numbered
@@ -59,6 +62,8 @@ def _row(number: int, entry: Entry) -> list[Any]:
     style |= {"bg_color": "#FBE3E4"} if entry.conflicts else {"bg_color": "#FDF3D0"} if entry.unsure else {}
     before, after = "~" * entry.inferred + (entry.bound and f"{entry.bound} "), entry.marks.lstrip("~")
     more = [f"and {len(sources) - QUOTED} more: see Citations"] if len(sources) > QUOTED else []
+    # Lines wrap differently in the two columns, so numbers pair a source with its quotation.
+    quoted = [(f"[{at}] " * (len(sources) > 1), each) for at, each in enumerate(sources[:QUOTED], 1)]
     return [
         number,
         _date(row.date, style, before, after and f" {after}")
@@ -67,8 +72,8 @@ def _row(number: int, entry: Entry) -> list[Any]:
         row.end and _date(row.end, {"italic": entry.inferred}),
         entry.title,
         _Cell("\n".join(entry.remarks), {"font_color": "#A32035"}),
-        "\n".join([*map(str, sources[:QUOTED]), *more]),
-        "\n".join(f"“{each.quotation}”" for each in sources[:QUOTED]),
+        "\n".join([*(f"{mark}{each}" for mark, each in quoted), *more]),
+        "\n".join(f"{mark}“{each.quotation}”" for mark, each in quoted),
         row.actor,
         row.factuality,
         _BASES.get(row.basis or "", row.basis) or "undated",
@@ -98,7 +103,7 @@ def _about(listing: Listing) -> Iterator[Sequence[Any]]:
 
 def _sheet(
     book: Any, name: str, widths: Mapping[str, int], rows: Sequence[Iterable[Any]], frozen: int = 0
-) -> None:
+) -> Any:
     sheet, formats = book.add_worksheet(name), {}
     header = [_Cell(title, {"bold": True, "bg_color": "#E8ECF3"}) for title in widths]
     for line, cells in enumerate([header, *rows]):
@@ -124,9 +129,10 @@ def _sheet(
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
     sheet.repeat_rows(0)
-    sheet.set_footer("&C&P")
+    sheet.set_footer("&R&P")
     # On paper, the columns after the quotation would make the print too small to read.
     sheet.print_area(0, 0, len(rows), min(len(widths) - 1, list(_ROWS).index("Quotation")))
+    return sheet
 
 
 def _text(value: str) -> str:

@@ -61,7 +61,7 @@ def _date_style(entry: Entry) -> str:
 
 def _source(entry: Entry) -> str:
     first, *rest = list(map(str, entry.sources)) or [""]
-    return f"{first} +{len(rest)}" if rest else first
+    return f"{first} (+{len(rest)})" if rest else first
 
 
 def _aligned(columns: _Columns, legend: list[str]) -> list[str]:
