@@ -67,12 +67,15 @@ def test_pasted_html_is_read_and_asked_about_and_the_work_is_kept(page, fake):
     page.click(".wa-match")
     page.click(".wa-actions >> text=Edit")
     page.fill(".wa-form [name=title]", "It opened")
-    page.keyboard.press("Enter")
+    with page.expect_response("**/ask") as again:
+        page.keyboard.press("Enter")
+    assert again.value.request.post_data_json["corrections"][0]["title"] == "It opened"
     page.wait_for_selector(".wa-tag")
     page.once("dialog", lambda warning: warning.accept())
     page.reload()
     page.wait_for_selector(".wa-tag")
     assert (_rows(page)[:2], len(fake.texts)) == (["3 Apr 2021", "It opened"], 2)
+    assert page.inner_text(".wa-question") == "What happened before it closed?"
     page.go_back()
     assert page.input_value("#text") == text and page.is_visible("#text")
 
@@ -88,6 +91,7 @@ def test_files_give_one_chronology_and_every_export(page):
     }
     page.set_input_files("#picker", [{"name": n, "mimeType": "", "buffer": b} for n, b in files.items()])
     page.wait_for_selector("text=Corrections to apply: 1")
+    assert page.locator("#writing .primary").bounding_box()["y"] < 660
     page.click("#writing .primary")
     _wait(page)
     assert "Left out c.pdf" in page.inner_text("#problem")

@@ -141,6 +141,9 @@ def test_the_saved_corrections_give_the_rows_that_the_page_showed(show, case):
         render_page(correct(case, {"format": 1, "corrections": earlier}), all=True, corrections=earlier)
     )
     _edit(page, "She was admitted", note="From the <b>chart", date="1 March 2024")
+    _edit(page, "The surgeon operated", date="2024-03-04")
+    assert "Also dated 5 Mar 2024 14:02 (notes.txt, line 2)." in page.inner_text(".wa-card")
+    page.click(".wa-undo")
     _edit(page, "A call", title="A phone call")
     page.click(".wa-card >> text=Not key")
     page.click(".wa-row:has-text('A scan')")
@@ -189,6 +192,10 @@ def test_a_phone_shows_the_evidence_and_paper_every_row(show, random_doc):
     page.locator(".wa-row").nth(40).click()
     for part in ("[aria-selected=true] .wa-row-title", ".wa-why", ".wa-card .wa-words"):
         assert page.locator(part).evaluate(_IN_SIGHT)
+    page.click("text=Merge into")
+    assert page.is_visible(".wa-search") and not page.is_visible(".wa-card")
+    page.click(".wa-message >> text=Cancel")
+    assert page.is_visible(".wa-card")
     overflowing = "(all) => all.filter((element) => element.scrollWidth > element.clientWidth + 1).length"
     assert page.locator("html, .wa-app, .wa-panel, .wa-scroll").evaluate_all(overflowing) == 0
     printed = " ".join(each.get_textpage().get_text_range() for each in pypdfium2.PdfDocument(page.pdf()))

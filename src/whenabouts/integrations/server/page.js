@@ -106,8 +106,8 @@
 
   async function readSource(source, signal, tell) {
     const { name, text, content } = source;
-    const asked = { name, text, date: source.date || null, day_first: { day: true, month: false }[part("order").value] ?? null };
-    if (source.request === JSON.stringify(asked)) return;
+    const reading = { name, text, date: source.date || null, day_first: { day: true, month: false }[part("order").value] ?? null };
+    if (source.request === JSON.stringify(reading)) return;
     const job = String(Math.random());
     let isDone = false;
     const poll = setInterval(async () => {
@@ -116,8 +116,8 @@
     }, POLL_MILLISECONDS);
     try {
       tell(0);
-      source.result = await fetched("read", { ...asked, content, job }, signal);
-      source.request = JSON.stringify(asked);
+      source.result = await fetched("read", { ...reading, content, job }, signal);
+      source.request = JSON.stringify(reading);
     } finally {
       isDone = true;
       clearInterval(poll);
@@ -138,7 +138,7 @@
   }
 
   // Only what has changed is read again, and a file that cannot be read is named and left out.
-  const analyse = () => attempt(async (signal) => {
+  const analyse = (questions = []) => attempt(async (signal) => {
     Object.assign(pasted, { name: PASTED, text: part("text").value, date: part("date").value });
     const sources = [...(pasted.text.trim() ? [pasted] : []), ...files];
     if (!sources.length) throw new Error("Paste a text, or add a file.");
@@ -167,6 +167,7 @@
     view.open(holder, data, given);
     showAnswers([]);
     report(skipped.join("\n"));
+    await askAgain(questions, signal);
   });
 
   // The result has an address of its own, so that Back leads to the form.
@@ -179,10 +180,22 @@
     if (matchMedia("(pointer: fine)").matches) part(isResult ? "question" : "text").focus();
   }
 
-  function showAnswers(given) {
+  function showAnswers(given, isNew) {
     answers = given;
-    view.setAnswers(answers);
+    view.setAnswers(answers, isNew);
     part("clear").hidden = !answers.length;
+    keep("questions", asked());
+  }
+
+  const asked = () => answers.map((each) => each.question);
+  const ask = (question, signal) => fetched("ask", { documents: shown.documents, corrections: view.corrections(), question }, signal);
+
+  // An answer must not outlive the rows that it came from. Whatever the user does meanwhile goes first.
+  async function askAgain(questions, signal) {
+    const [before, corrected, given] = [answers, view.corrections(), []];
+    const isCurrent = () => corrected === view.corrections() && before.every((each) => answers.includes(each));
+    for (const question of questions) if (isCurrent()) given.push(await ask(question, signal));
+    if (given.length && isCurrent()) showAnswers([...answers.filter((each) => !before.includes(each)), ...given]);
   }
 
   function showFiles() {
@@ -232,7 +245,7 @@
       else if (!files.some((each) => each.name === file.name && each.content === content)) files.push({ name: file.name, content, date: "" });
     }
     showFiles();
-    if (!part("result").hidden) await analyse();
+    if (!part("result").hidden) await analyse(asked());
     if (problems.length) report(problems.join("\n"));
   }
 
@@ -270,8 +283,8 @@
     const question = part("question").value.trim();
     if (question) attempt(async (signal) => {
       showProgress("Answering");
-      const answer = await fetched("ask", { documents: shown.documents, corrections: view.corrections(), question }, signal);
-      showAnswers([answer, ...answers.filter((each) => each.question !== question)]);
+      const answer = await ask(question, signal);
+      showAnswers([answer, ...answers.filter((each) => each.question !== question)], true);
       // The next question may already be half typed.
       if (part("question").value.trim() === question) part("question").value = "";
     });
@@ -282,9 +295,12 @@
   part("pick").onclick = () => part("picker").click();
   part("picker").onchange = ({ target }) => addFiles([...target.files]).then(() => (target.value = ""));
   for (const choice of part("doubt").querySelectorAll("button")) {
-    choice.onclick = () => ((part("order").value = choice.value), keepForm(), analyse());
+    choice.onclick = () => ((part("order").value = choice.value), keepForm(), analyse(asked()));
   }
-  root.addEventListener("corrected", keepForm);
+  root.addEventListener("corrected", () => {
+    keepForm();
+    askAgain(asked()).catch((error) => (showAnswers([]), report(error.message)));
+  });
   addEventListener("popstate", showPlace);
   addEventListener("keydown", ({ key }) => key === "Escape" && running?.abort());
   addEventListener("beforeunload", (event) => unkept.size && (part("text").value || files.length) && event.preventDefault());
@@ -304,5 +320,5 @@
     [dateBefore, waiting] = [form.dateBefore, form.corrections];
   }
   showFiles();
-  if (location.hash === "#chronology" && (part("text").value.trim() || files.length)) analyse();
+  if (location.hash === "#chronology" && (part("text").value.trim() || files.length)) analyse(kept("questions") ?? []);
 })();

@@ -67,7 +67,10 @@ function correctHere(data, corrections) {
   const mark = (row, ...changes) => (row.corrected = [...new Set([...row.corrected, ...changes])]);
   const remove = (row) => rows.splice(rows.indexOf(row), 1);
   const put = (row, wanted) => rows.splice(allowedPlace(row, rows, wanted), 0, row);
-  const claimOf = (row) => ({ date: row.date, words: writeDate(row.date), evidence: row.evidence, mentions: [] });
+  const claimOf = ({ date, evidence, mentions }) => {
+    const cite = data.sources.length > 1 && mentions.find((each) => each.source === evidence[0]?.source)?.cite;
+    return { date, words: writeDate(date) + (cite ? ` (${cite})` : ""), evidence, mentions: [] };
+  };
   const newRow = (fields) => ({
     id: `new${done.length}`, date: null, end: null, basis: null, confidence: 0, importance: 1, key: true, actor: null,
     factuality: "happened", note: null, corrected: [], when: "", marked: "", why: "The text gives it no date.",
@@ -111,7 +114,7 @@ function correctHere(data, corrections) {
     const given = ROW_FIELDS.filter((name) => name in correction);
     if ("date" in correction) {
       const { date } = correction;
-      const claims = [...row.conflicts, ...(row.conflicts.length && row.evidence.length ? [claimOf(row)] : [])];
+      const claims = [...(row.conflicts.length && row.evidence.length ? [claimOf(row)] : []), ...row.conflicts];
       Object.assign(row, {
         basis: "corrected", confidence: date ? 1 : 0, evidence: [], end: mayEnd(date, row.end) ? row.end : null,
         why: date ? "The date was set by hand." : "The date was removed by hand.",

@@ -4,15 +4,15 @@ function rowElement(row, data) {
   const dot = make("span", "wa-dot");
   const cited = citationsOf(row);
   const tags = remarksOf(row, data.wording).map(([kind, words]) => make("span", `wa-tag wa-${kind}`, words));
-  const cite = cited.length > 1 ? `${cited[0].cite} +${cited.length - 1}` : cited[0]?.cite;
+  const others = cited.slice(1).map((each) => each.cite);
   const element = make("div", row.key ? "wa-row" : "wa-row wa-minor",
     make("span", "wa-when", row.marked || "undated"),
     dot,
     make("span", "wa-what", make("span", "wa-row-title", row.title), ...tags),
-    data.sources.length > 1 && make("span", "wa-cite", cite));
+    data.sources.length > 1 && make("span", "wa-cite", make("span", "", cited[0]?.cite), others.length && make("b", "", `(+${others.length})`)));
   element.dataset.dating = dot.dataset.dating = !row.date ? "none" : isInferred(row) ? "inferred" : "firm";
-  // Paper has no card, so there the row quotes its source.
-  if (cited.length) element.dataset.quote = `“${cited[0].quotation}” (${cite})`;
+  // Paper has no card, so there the row quotes its first source and names the others.
+  if (cited.length) element.dataset.quote = `“${cited[0].quotation}” (${[cited[0].cite, others.join("; ")].filter(Boolean).join("; also ")})`;
   element.tabIndex = -1;
   element.setAttribute("role", "option");
   element.setAttribute("aria-selected", "false");

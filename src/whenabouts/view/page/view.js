@@ -86,7 +86,7 @@ function start(root) {
     const hint = "Select a row, or a word in the source, to see why it has its date and to correct it.";
     card.replaceChildren(...(children ?? [make("div", "wa-hint", hint)]));
     card.scrollTop = part("panel").scrollTop = 0;
-    root.classList.toggle("wa-open", Boolean(children));
+    root.classList.toggle("wa-open", Boolean(children) && !merging);
   }
 
   function select(row, { place = row?.mentions[0], focus = false } = {}) {
@@ -123,6 +123,8 @@ function start(root) {
       },
       merge() {
         merging = row;
+        // On a phone the card gives way to the list and its search.
+        root.classList.remove("wa-open");
         say(`Choose the row that tells the same event as “${row.title}”: click it, or press Enter on it.`, button("wa-button", stopMerging, "Cancel"));
         stop.focus({ preventScroll: true });
       },
@@ -131,6 +133,7 @@ function start(root) {
 
   function stopMerging() {
     merging = null;
+    root.classList.toggle("wa-open", Boolean(selected));
     say();
     stop?.focus({ preventScroll: true });
   }
@@ -165,9 +168,9 @@ function start(root) {
     if (hadFocus && (same || !root.contains(document.activeElement) || document.activeElement.hidden)) (same ?? stop)?.focus({ preventScroll: true });
   }
 
-  // A few are shown at once, unless they only say which date of writing was used.
-  function openWarnings() {
-    part("warnings").open = data.warnings.length < 3 && data.warnings.some((each) => each.kind !== "reference_date");
+  // A few are shown at once, unless the user is told of their kinds in another place.
+  function openWarnings(...told) {
+    part("warnings").open = data.warnings.length < 3 && data.warnings.some((each) => !["reference_date", ...told].includes(each.kind));
   }
 
   function markAnswers() {
@@ -292,15 +295,15 @@ function start(root) {
       say();
       draw(next);
       part("scroll").scrollTop = 0;
-      openWarnings();
+      openWarnings("ambiguous_date", "unreadable");
     },
     clear: () => (([made, showsAll] = [[], false]), filters.reset()),
-    // The newest is first, and is marked in the source and the list.
-    setAnswers(given) {
+    // The newest is first, and is marked in the source and the list. Only a new one is brought into sight.
+    setAnswers(given, isNew) {
       answers = given;
       markAnswers();
-      paintSource(answered()[0]);
-      const row = list.querySelector(".wa-answering:not([hidden])");
+      paintSource(isNew ? answered()[0] : undefined);
+      const row = isNew && list.querySelector(".wa-answering:not([hidden])");
       if (row) reveal(row, part("scroll"));
     },
   };
