@@ -4,6 +4,7 @@ The rows are made up. Times are CPU time: of the page's main thread, and of this
 It needs Playwright for Python, and Chromium on PATH.
 """
 
+import json
 import shutil
 import sys
 import time
@@ -11,7 +12,9 @@ import time
 from playwright.sync_api import sync_playwright
 
 from whenabouts.results.chronology import Chronology, CitedRow, Passage, Source
+from whenabouts.timeline.corrections import correct
 from whenabouts.view import export
+from whenabouts.view.page_data import page_data
 
 PER_SOURCE = 200
 
@@ -44,6 +47,11 @@ def main() -> None:
         began = time.process_time()
         content = export(chronology, format).content
         print(f"write {format:8}{time.process_time() - began:6.2f} s")
+    sent, began = json.dumps(chronology.to_dict()), time.process_time()
+    change = {"action": "set", "at": {"exact": "inspected", "suffix": " bridge 7 in"}, "date": "1890"}
+    corrected = correct(Chronology.from_dict(json.loads(sent)), {"format": 1, "corrections": [change]})
+    json.dumps(page_data(corrected))
+    print(f"serve corrects{time.process_time() - began:6.2f} s")
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
         page.set_default_timeout(120_000)
