@@ -1,10 +1,11 @@
-"""Training the pair model, which merges rows across documents: `python -m whenabouts.training.merging`."""
+"""Training the pair model that merges documents: `python -m whenabouts.training.merging`."""
 
 import json
 import random
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +13,7 @@ import numpy as np
 import typer
 
 from whenabouts.corpora import ecbplus
-from whenabouts.corpora.document_sets import Report, read_written
+from whenabouts.corpora.document_sets import Report, Story, read_stories, read_written
 from whenabouts.corpora.location import data_folder
 from whenabouts.errors import MissingExtraError
 from whenabouts.evaluation.merging import across, by_story, found
@@ -21,6 +22,7 @@ from whenabouts.files import write_text
 from whenabouts.loading import load
 from whenabouts.results.doc import Doc
 from whenabouts.timeline.chronology.plain import plain_rows
+from whenabouts.timeline.collection.features import Pairs
 from whenabouts.timeline.collection.merging import Collection, scored
 from whenabouts.timeline.collection.model import SHIPPED_FILE, PairModel
 from whenabouts.timex.prefixes import shifted
@@ -32,19 +34,26 @@ except ImportError as error:
 
 _THRESHOLDS = (0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5)
 _ERRORS = ("P1D", "P1D", "P2D", "P3D", "P7D", "P10D", "P30D")
+# A pair from unrelated articles is worth training on if a first model gives it this probability.
+_HARD = 0.05
+
+#: Features, and whether each pair is one event.
+Examples = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
 class Settings:
-    hidden: int = 24
+    hidden: int = 32
     #: Models from different seeds, whose logits are averaged.
     members: int = 4
-    steps: int = 800
+    steps: int = 1200
     batch: int = 512
     rate: float = 0.01
-    decay: float = 0.5
-    #: The share of each batch that comes from the written sets, which are few but have dates and many genres.
-    written: float = 0.4
+    decay: float = 0.2
+    #: What each source of examples weighs. The written sets are few, but have dates and many genres.
+    shares: Mapping[str, float] = field(
+        default_factory=lambda: {"ecbplus": 0.45, "written": 0.3, "stories": 0.1, "unrelated": 0.15}
+    )
 
 
 class Results:
@@ -64,7 +73,7 @@ class Results:
         return doc
 
 
-def examples(reports: Sequence[Report], docs: Sequence[Doc]) -> tuple[np.ndarray, np.ndarray]:
+def examples(reports: Sequence[Report], docs: Sequence[Doc]) -> Examples:
     """The features of a set's candidate pairs, and whether each is one event."""
     collection = Collection((report.name, doc) for report, doc in zip(reports, docs, strict=True))
     labels = {source.id: report.mentions for source, report in zip(collection.sources, reports, strict=True)}
@@ -77,9 +86,7 @@ def examples(reports: Sequence[Report], docs: Sequence[Doc]) -> tuple[np.ndarray
     return np.concatenate([each.features for each in pairs]), np.array(targets, np.float32)
 
 
-def news_examples(
-    topics: Mapping[str, list[Report]], results: Results
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def news_examples(topics: Mapping[str, list[Report]], results: Results) -> Iterator[Examples]:
     """Users' articles are whole, and some models give plain rows, so topics are shown that way too."""
     chance = random.Random(0)
     for reports in topics.values():
@@ -91,8 +98,9 @@ def news_examples(
 
 
 def written_examples(
-    sets: Mapping[str, list[Report]], results: Results
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    sets: Mapping[str, list[Report]], results: Results, fillers: Sequence[str]
+) -> Iterator[Examples]:
+    """Real documents also tell of much else, so the sets are shown with unrelated `fillers` too."""
     chance = random.Random(0)
     for reports in sets.values():
         given, detected = ([results(each, given=choice) for each in reports] for choice in (True, False))
@@ -101,6 +109,48 @@ def written_examples(
         # Without their dates of writing, as files often are.
         yield examples(reports, [replace(_plain(doc), date=None) for doc in given])
         yield examples(reports, [_misdated(doc, chance) for doc in detected])
+        for docs in (given, detected):
+            yield examples(reports, [_padded(doc, fillers, chance) for doc in docs])
+
+
+def story_examples(stories: Iterable[Story], results: Results) -> Iterator[Examples]:
+    """Whole articles hold many events that are alike and yet not one, which the other sources lack."""
+    for story in stories:
+        collection = _detected(story.reports, results)
+        places = _places(collection)
+        for left, right, features in collection.pairs():
+            keys = [sum(sorted((places[a], places[b])), ()) for a, b in zip(left, right, strict=True)]
+            kept = [at for at, key in enumerate(keys) if key in story.pairs]
+            yield features[kept], np.array([story.pairs[keys[at]] for at in kept], np.float32)
+
+
+def unrelated_examples(stories: Sequence[Story], results: Results, model: PairModel) -> Iterator[Examples]:
+    """Hard negatives: pairs from articles on different stories. Half of the articles are shown undated."""
+    for turn, reports in enumerate(_unrelated(stories)):
+        docs = [(each.name, results(each, given=False)) for each in reports]
+        collection = Collection((name, replace(doc, date=None) if turn % 2 else doc) for name, doc in docs)
+        for pairs in collection.pairs():
+            if _are_across(collection, pairs):
+                hard = pairs.features[model(pairs.features) >= _HARD]
+                yield hard, np.zeros(len(hard), np.float32)
+
+
+def _unrelated(stories: Sequence[Story]) -> Iterator[Sequence[Report]]:
+    return zip(*(story.reports for story in stories), strict=True)
+
+
+def _are_across(collection: Collection, pairs: Pairs) -> bool:
+    return len({collection.units[at].mention.source for at in (*pairs.left[:1], *pairs.right[:1])}) > 1
+
+
+def _detected(reports: Sequence[Report], results: Results) -> Collection:
+    return Collection((each.name, results(each, given=False)) for each in reports)
+
+
+def _places(collection: Collection) -> list[tuple[int, int]]:
+    """Each mention as the labels of a story name it."""
+    numbers = {source.id: at for at, source in enumerate(collection.sources)}
+    return [(numbers[unit.mention.source], unit.mention.start) for unit in collection.units]
 
 
 def _misdated(doc: Doc, chance: random.Random) -> Doc:
@@ -121,19 +171,31 @@ def _misdated(doc: Doc, chance: random.Random) -> Doc:
     return replace(doc, times=tuple(times), chronology=tuple(rows))
 
 
+def _padded(doc: Doc, fillers: Sequence[str], chance: random.Random) -> Doc:
+    filler = chance.choice(fillers)[: chance.randint(300, 2000)]
+    return replace(doc, text=f"{doc.text}\n\n{filler}") if chance.random() < 0.7 else doc
+
+
 def _plain(doc: Doc) -> Doc:
     return replace(doc, chronology=plain_rows(doc))
 
 
-def fit(news: Sequence[np.ndarray], written: Sequence[np.ndarray], settings: Settings) -> PairModel:
-    """Each source of examples is its features and its targets. The members are trained side by side."""
+def joined(parts: Iterable[Examples]) -> Examples:
+    features, targets = zip(*parts, strict=True)
+    return np.concatenate(features), np.concatenate(targets)
+
+
+def fit(sources: Mapping[str, Examples], settings: Settings) -> PairModel:
+    """The members are trained side by side."""
     torch.manual_seed(0)
-    both = np.concatenate([news[0], written[0]])
+    both, labels = joined(sources.values())
     mean, spread = both.mean(axis=0), np.maximum(both.std(axis=0), 0.1)
-    features, targets = (
-        torch.tensor((both - mean) / spread),
-        torch.tensor(np.concatenate([news[1], written[1]])),
-    )
+    features, targets = torch.tensor((both - mean) / spread), torch.tensor(labels)
+    edges = pairwise(accumulate((len(own) for own, _ in sources.values()), initial=0))
+    draws = [
+        (*own, round(settings.batch * settings.shares[name]))
+        for name, own in zip(sources, edges, strict=True)
+    ]
     members, width, hidden = settings.members, both.shape[1], settings.hidden
     first, second = torch.randn(members, width, hidden) / width**0.5, torch.randn(members, hidden, 1) / 10
     first_bias, linear, bias = (
@@ -144,14 +206,8 @@ def fit(news: Sequence[np.ndarray], written: Sequence[np.ndarray], settings: Set
     parameters = [each.requires_grad_() for each in (first, first_bias, second, linear, bias)]
     optimizer = torch.optim.AdamW(parameters, weight_decay=settings.decay)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, settings.rate, total_steps=settings.steps)
-    own = round(settings.batch * settings.written)
     for _ in range(settings.steps):
-        drawn = torch.hstack(
-            [
-                torch.randint(len(news[0]), (members, settings.batch - own)),
-                torch.randint(len(news[0]), len(both), (members, own)),
-            ]
-        )
+        drawn = torch.hstack([torch.randint(low, high, (members, count)) for low, high, count in draws])
         batch = features[drawn]
         units = torch.nn.functional.dropout(torch.relu(batch @ first + first_bias), 0.2)
         logits = (units @ second + batch @ linear + bias)[..., 0]
@@ -184,18 +240,51 @@ def f1_by_threshold(model: PairModel, sets: Sequence[Sequence[Report]], results:
     return np.array([f1(each) for each in counts])
 
 
+def story_f1_by_threshold(model: PairModel, stories: Iterable[Story], results: Results) -> np.ndarray:
+    """Over the labelled pairs alone."""
+    counts = np.zeros((len(_THRESHOLDS), 3))
+    for story in stories:
+        collection = _detected(story.reports, results)
+        links, places = list(scored(collection.pairs(), model)), _places(collection)
+        for at, threshold in enumerate(_THRESHOLDS):
+            rows = {places[each]: own[0] for own in collection.clusters(links, threshold) for each in own}
+            for pair, is_same in story.pairs.items():
+                is_merged = rows.get(pair[:2], -1) == rows.get(pair[2:], -2)
+                counts[at] += is_same and is_merged, is_merged, is_same
+    return np.array([f1(each) for each in counts])
+
+
+def wrongly_shared(model: PairModel, stories: Sequence[Story], results: Results) -> float:
+    """The percentage of rows that cite several articles, where no two are on one story."""
+    shared = []
+    for reports in _unrelated(stories):
+        collection = _detected(reports, results)
+        for own in collection.clusters(list(scored(collection.pairs(), model)), float(model.threshold)):
+            shared.append(len({collection.units[at].mention.source for at in own}) > 1)
+    return 100 * float(np.mean(shared))
+
+
 def train(
     work: Annotated[Path, typer.Argument(help="Where results are kept. Empty it when the model changes.")],
     data: Path | None = None,
     model: str = "small",
     output: Path = SHIPPED_FILE,
+    articles: Annotated[bool, typer.Option(help="Use the labelled articles, which need corpus/.")] = True,
 ) -> None:
-    """Train on ECB+ and the written sets, and choose the threshold by the mean F1 on their dev splits."""
+    """Train the pair model, and choose the threshold by the mean F1 on the dev splits."""
     folder, results = data_folder(data), Results(model, work)
-    news = news_examples(ecbplus.read_topics(folder, "train"), results)
-    written = written_examples(read_written("train"), results)
-    first, second = ([np.concatenate(part) for part in zip(*each, strict=True)] for each in (news, written))
-    fitted = fit(first, second, Settings())
+    stories, held_out = (read_stories(folder, split) if articles else [] for split in ("train", "dev"))
+    news = ecbplus.read_topics(folder, "train")
+    fillers = [each.rest for reports in news.values() for each in reports if len(each.rest) > 500]
+    sources = {
+        "ecbplus": joined(news_examples(news, results)),
+        "written": joined(written_examples(read_written("train"), results, fillers)),
+    }
+    fitted = fit(sources, Settings())
+    if articles:
+        sources["stories"] = joined(story_examples(stories, results))
+        sources["unrelated"] = joined(unrelated_examples(stories, results, fitted))
+        fitted = fit(sources, Settings())
     topics = list(ecbplus.read_topics(folder, "dev").values())
     tuning = {
         "ECB+, one story": [story for topic in topics for story in by_story(topic)],
@@ -203,11 +292,16 @@ def train(
         "written": list(read_written("dev").values()),
     }
     scores = {name: f1_by_threshold(fitted, sets, results) for name, sets in tuning.items()}
+    if articles:
+        scores["whole articles"] = story_f1_by_threshold(fitted, held_out, results)
     best = int(np.mean(list(scores.values()), axis=0).argmax())
-    replace(fitted, threshold=np.array(_THRESHOLDS[best])).save(output)
+    fitted = replace(fitted, threshold=np.array(_THRESHOLDS[best]))
+    fitted.save(output)
     print(f"Threshold {_THRESHOLDS[best]}. Pair F1 on dev at {_THRESHOLDS}:")
     for name, own in scores.items():
         print(f"  {name}: {own.round(1).tolist()}")
+    if articles:
+        print(f"Rows that unrelated articles share: {wrongly_shared(fitted, held_out, results):.1f}%")
 
 
 if __name__ == "__main__":

@@ -46,6 +46,7 @@ def compare(a: Profile, b: Profile) -> Pairs:
     topics = [1.0] * 4 if a is b else [*cosines(a.topics, b.topics).diagonal(), a.topic @ b.topic]
     apart = abs(a.day - b.day)
     whole = [a is b, *topics, np.isfinite(apart), np.nan_to_num(np.log1p(apart)) / 5]
+    whole += sorted((a.length, b.length))
     columns = [
         *(bags[name][i, j] for name in BAGS),
         *(bags[name][i, j] > 0 for name in ("stems", "roots", "groups")),

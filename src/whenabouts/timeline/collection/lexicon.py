@@ -6,6 +6,7 @@ depends on the documents at hand, so a pair of rows scores the same in any colle
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -22,6 +23,11 @@ from whenabouts.text.roots import root, stem
 _TABLE = "embeddings.word_embeddings.weight"
 # The vocabulary lists whole words by their frequency, from "the" on. By Zipf's law, rank stands in for IDF.
 _FIRST_WORD, _COMMON, _LEAST = 1996, 40, 0.04
+# These may stand inside a phrase: "turned himself in", "took his own life".
+_PRONOUNS = frozenset(
+    {"him", "her", "it", "them", "himself", "herself", "themselves", "his", "their", "its", "own", "the", "a"}
+)
+_PHRASE_RARITY, _PHRASE_WORDS = 0.7, 4
 
 
 class Word(NamedTuple):
@@ -54,6 +60,30 @@ def look_up(word: str) -> Word:
     return Word(term(own), term(root(word)), rarity, _groups().get(own, ()), vector / np.linalg.norm(vector))
 
 
+def look_up_all(texts: Sequence[str]) -> list[Word]:
+    """A text's words, in lower case. One that opens a phrase of `synonyms.txt` stands for that phrase."""
+    words, phrases = list(map(look_up, texts)), _phrases()
+    for at, word in enumerate(words):
+        if word.stem in phrases:
+            rest = [each for each in texts[at + 1 : at + _PHRASE_WORDS] if each not in _PRONOUNS]
+            for size in (2, 1):
+                if key := phrases[word.stem].get("_".join(rest[:size])):
+                    words[at] = Word(term(key), term(key), _PHRASE_RARITY, _groups()[key], word.vector)
+                    break
+    return words
+
+
+@cache
+def _phrases() -> dict[int, dict[str, str]]:
+    """By the stem of a phrase's first word and by its other words, its key among the groups."""
+    phrases: dict[int, dict[str, str]] = defaultdict(dict)
+    for key in _groups():
+        first, _, rest = key.partition("_")
+        if rest:
+            phrases[term(first)][rest] = key
+    return dict(phrases)
+
+
 @cache
 def _table() -> tuple[Tokenizer, np.ndarray, np.ndarray, np.ndarray]:
     folder = SHIPPED / "small" / ENCODER
@@ -71,5 +101,6 @@ def _groups() -> dict[str, tuple[int, ...]]:
     groups = defaultdict(set)
     for number, line in enumerate(lines):
         for word in () if line.startswith("#") else line.lstrip("*").split():
-            groups[stem(word)].add(-number if line.startswith("*") else number)
+            first, joint, rest = word.partition("_")
+            groups[stem(first) + joint + rest].add(-number if line.startswith("*") else number)
     return {word: tuple(sorted(numbers)) for word, numbers in groups.items()}

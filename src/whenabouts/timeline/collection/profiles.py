@@ -13,15 +13,15 @@ import numpy as np
 from whenabouts.results.chronology import CitedRow, Passage
 from whenabouts.results.doc import Doc
 from whenabouts.text.spans import Span
-from whenabouts.timeline.collection.lexicon import Word, look_up, term
+from whenabouts.timeline.collection.lexicon import Word, look_up, look_up_all, term
 from whenabouts.timeline.storyline import REPORTING
 from whenabouts.timex.prefixes import extent, prefix_of
 from whenabouts.timex.values import DAY
 
 #: The bags of words that a mention has, and its vectors. Its fellows are the mentions of its row.
 BAGS = (
-    *("stems", "roots", "groups", "letters", "fellows", "title", "actor", "before", "after", "sentence"),
-    *("near_names", "names", "near_numbers", "numbers", "events", "times"),
+    *("forms", "stems", "roots", "groups", "letters", "fellows", "title", "actor", "before", "after"),
+    *("sentence", "near_names", "names", "near_numbers", "numbers", "events", "times"),
 )
 VECTORS = ("window", "title", "sentence", "mention")
 #: Unit vectors are kept as 8-bit numbers, this many times their size.
@@ -35,7 +35,7 @@ _NEAR, _FAR = 5, 40
 _FELLOWS = 8
 _LEAD_WORDS = 50
 # The training documents are short, so places and counts are cut off where theirs end.
-_OPENING, _MANY = 80, 4
+_OPENING, _MANY, _LONG = 80, 4, 800
 _WORD = re.compile(r"\d+(?:[.,:]\d+)*|[^\W\d_]+")
 _NUMBERS = {
     word: str(number)
@@ -101,6 +101,8 @@ class Profile:
     terms: Mapping[int, float]
     #: When it was written, in days, or else the middle of its rows' dates, or NaN.
     day: float
+    #: The logarithm of its number of words. Longer texts share more of them by chance.
+    length: float
 
 
 def profiles(doc: Doc, source: int, units: Mapping[int, Unit]) -> Iterator[Profile]:
@@ -123,7 +125,7 @@ class _Words:
         found = list(_WORD.finditer(doc.text))
         self.starts, self.ends = [each.start() for each in found], [each.end() for each in found]
         self.texts = [each[0].lower() for each in found]
-        self.words = [look_up(text) for text in self.texts]
+        self.words = look_up_all(self.texts)
         self.times = {
             at: term(time.value) for time in doc.times for at in self.within((time.start, time.end))
         }
@@ -183,6 +185,7 @@ def _profile(words: _Words, source: int, numbers: np.ndarray, units: Sequence[Un
         topic=_mean(words.at(places)),
         terms=whole | dated,
         day=_day(words.doc.date, dates[:, 0]),
+        length=math.log(min(len(places) + 1, _LONG)),
     )
 
 
@@ -200,6 +203,7 @@ def _describe(words: _Words, unit: Unit) -> tuple[dict[str, dict[int, float]], l
     )
     spelt = [f"<{words.texts[head]}>" for head in heads]
     bags = {
+        "forms": {term(words.texts[head]): 1.0 for head in heads},
         "stems": _bag(own),
         "fellows": {key: 1.0 for word in fellows for key in (word.root, *word.groups)},
         "roots": {word.root: 1.0 for word in words.at(heads)},
@@ -242,6 +246,8 @@ def _traits(words: _Words, unit: Unit) -> list[float]:
         any(words.texts[at] in ("the", "this", "that", "his", "her", "their", "its") for at in before[-2:]),
         any(words.texts[at] in _ANOTHER for at in (*before, *after[:2])),
         text.endswith("s"),
+        text.endswith("ing"),
+        any(words.texts[at] in ("a", "an") for at in before[-2:]),
         row.factuality == "planned",
         row.factuality in ("negated", "hypothetical"),
     ]
