@@ -203,8 +203,9 @@ def _slim(doc: Doc) -> Doc:
     return replace(doc, events=tuple(events), relations=(), anchors=(), answers=())
 
 
-def _sorting(name: str, doc: Doc) -> tuple[bool, str, str, str]:
-    return not doc.date, doc.date or "", doc.text, name
+def _sorting(name: str, doc: Doc) -> tuple[bool, str, str, int, str]:
+    """Of two files with one text, the shorter name is likely the original's: "a.eml", not "a (copy).eml"."""
+    return not doc.date, doc.date or "", doc.text, len(name), name
 
 
 def _moment(written: str | None) -> float:
