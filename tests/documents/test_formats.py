@@ -1,6 +1,7 @@
 import datetime
 import io
 import json
+import re
 import zipfile
 import zlib
 from email.message import EmailMessage
@@ -103,6 +104,17 @@ def test_a_table_in_a_pdf_keeps_its_rows():
 def test_a_cell_that_starts_above_its_neighbour_is_no_footnote_mark():
     cells = [(50, 205, "The agent came."), (200, 200, "21 December"), (200, 212, "2018")]
     assert read(pdf(cells)).text == "The agent came.\t21 December 2018"
+
+
+def test_the_spaces_of_a_typewriters_font_part_no_cells():
+    text = "The roof was rebuilt in June 2019."
+    # Some fonts give each word the height of its ink, so equal spaces look unequal.
+    page = b"".join(
+        b"BT /F 10 Tf 1 0 0 %.1f %d 700 Tm (%s ) Tj ET\n"
+        % (0.6 + at % 2 / 10, 50 + 6 * word.start(), word[0].encode())
+        for at, word in enumerate(re.finditer(r"\S+", text))
+    )
+    assert read(pdf(page).replace(b"Helvetica", b"Courier  ")).text == text
 
 
 def test_a_raised_mark_in_a_pdf_joins_no_number():

@@ -182,14 +182,17 @@ def _wide_gaps(words: Sequence[Run], ends: Counter[int]) -> set[int]:
     """The places of the words that begin another cell or column. `ends` counts where the page's lines end.
 
     The gaps of a justified line may be as wide, but are all alike, and the line reaches the margin.
+    So may the space of a typewriter's font, which is as wide as its letters.
     """
     gaps = [(b.left - a.right) / max(a.height, 1) for a, b in pairwise(words)]
+    letters = [(word.right - word.left) / len(word.text) for word in words]
     if len(gaps) == 1 and ends[round(words[1].right)] > 1 and not read_stamp(words[1].text):
         return set()
     return {
         at + 1
         for at, gap in enumerate(gaps)
         if gap > 0.7
+        and words[at + 1].left - words[at].right > 1.15 * min(letters[at : at + 2])
         and all(abs(gap - other) > 0.05 * gap for other in gaps[:at][-1:] + gaps[at + 1 : at + 2])
     }
 
