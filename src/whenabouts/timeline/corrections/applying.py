@@ -27,6 +27,10 @@ UNAPPLIED, LOOSE = "correction_unapplied", "correction_loose"
 
 # A longer quotation in an `add` is evidence for the new row, and not the name of an event.
 _NAMING_WORDS = 3
+_OVERRIDDEN = (
+    "{earlier} no longer gives its {field}: correction {later} quotes other words of the same row. "
+    'If they tell two events, "split" them first.'
+)
 
 
 class _UnappliedError(Exception):
@@ -38,7 +42,7 @@ def correct(chronology: Chronology, corrections: Given) -> Chronology:
     editor, notices = _Editor(chronology), []
     for number, correction in enumerate(read_corrections(corrections).corrections, 1):
         name = f"Correction {number} ({correction.action})"
-        editor.loose.clear()
+        editor.start(name)
         try:
             getattr(editor, correction.action)(correction)
         except _UnappliedError as error:
@@ -47,6 +51,10 @@ def correct(chronology: Chronology, corrections: Given) -> Chronology:
             notices += [
                 Notice(kind=LOOSE, message=f"{name} was applied, but the text beside {words} has changed.")
                 for words in editor.loose
+            ]
+            notices += [
+                Notice(kind=UNAPPLIED, message=_OVERRIDDEN.format(earlier=earlier, field=field, later=number))
+                for earlier, field in editor.overridden
             ]
     rows = renumbered([editor.rows[name] for name in editor.order])
     return replace(chronology, rows=rows, warnings=(*chronology.warnings, *notices))
@@ -62,10 +70,24 @@ class _Editor:
         self.loose: list[str] = []
         self._added: dict[str, str] = {}
         self._made = 0
+        #: The earlier corrections, and their fields, that the present one undoes by way of another mention.
+        self.overridden: list[tuple[str, str]] = []
+        self._name = ""
+        self._settings: dict[tuple[str, str], tuple[str, Passage | None]] = {}
+
+    def start(self, name: str) -> None:
+        self._name, self.loose, self.overridden = name, [], []
 
     def set(self, correction: Set) -> None:
-        row = self._find(correction.at)[0]
-        self._change(row, _checked(row, correction.given))
+        row, mention = self._find(correction.at)
+        changes = _checked(row, correction.given)
+        # A new document or model may have joined two rows that the user corrected apart.
+        for field, value in changes.items():
+            earlier, quoted = self._settings.get((row.id, field), ("", mention))
+            if quoted != mention and quoted in row.mentions and value != getattr(row, field):
+                self.overridden.append((earlier, field))
+            self._settings[row.id, field] = self._name, mention
+        self._change(row, changes)
 
     def split(self, correction: Split) -> None:
         row, mention = self._find(correction.at)
@@ -106,6 +128,7 @@ class _Editor:
         if row is lead:
             return
         merged = _marked(combine([lead, row], lead=lead), "merged")
+        self._settings = {key: own for key, own in self._settings.items() if key[0] != lead.id}
         self.rows[lead.id] = replace(merged, key=lead.key) if "key" in lead.corrected else merged
         del self.rows[row.id]
         self.order.remove(row.id)
