@@ -1,4 +1,5 @@
 import json
+import math
 import random
 from dataclasses import replace
 from itertools import combinations
@@ -8,7 +9,9 @@ import pytest
 from whenabouts import Chronology
 from whenabouts.corpora.corrected import as_labels
 from whenabouts.timeline.collection import merging
+from whenabouts.timeline.collection.bags import Bags, cosines
 from whenabouts.timeline.collection.clustering import cluster
+from whenabouts.timeline.collection.lexicon import term
 from whenabouts.timeline.collection.merging import merge
 from whenabouts.timeline.corrections import correct
 from whenabouts.timex.prefixes import extent
@@ -89,6 +92,38 @@ def test_unrelated_documents_share_no_row(merged):
     assert all(len(row.mentions) == 1 for row in merged(letter=LETTER, other=other))
 
 
+def test_a_phrase_is_known_by_its_meaning(merged):
+    first, second = (
+        "Edna Moss [passed] away at Bayview.",
+        "Edna Moss [died] on {4 May|2021-05-04} at Bayview.",
+    )
+    assert summary(merged(a=first, b=second))[0][1:] == ("2021-05-04", ["a", "b"])
+
+
+def test_of_two_files_with_one_text_the_shorter_name_is_the_original(told):
+    chronology = merge([("a (copy).txt", told(REPLY)), ("a.txt", told(REPLY))])
+    cited = [(chronology.source(each.source).name, each.is_copy) for each in chronology.rows[0].mentions]
+    assert cited == [("a.txt", False), ("a (copy).txt", True)]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_cosines_agree_with_their_definition(seed):
+    chance = random.Random(seed)
+
+    def bag():
+        return {
+            term(letter): chance.uniform(0.1, 1) for letter in chance.sample("abcdef", chance.randint(0, 3))
+        }
+
+    def cosine(a, b):
+        product = sum(a[key] * b[key] for key in a.keys() & b.keys())
+        return product and product / math.hypot(*a.values()) / math.hypot(*b.values())
+
+    left, right = ([[bag() for _ in range(3)] for _ in range(rows)] for rows in (2, 4))
+    expected = [cosine(a[kind], b[kind]) for kind in range(3) for a in left for b in right]
+    assert cosines(Bags.of(left), Bags.of(right)).ravel().tolist() == pytest.approx(expected, abs=1e-5)
+
+
 def test_one_document_keeps_its_rows(told):
     doc = told("Bo [woke]. " + LETTER + " He [left] {a week later|P7D}.")
     assert merge([("a", doc)]) == Chronology.of(doc, "a")
@@ -145,6 +180,17 @@ def test_corrections_survive_a_new_document(merged):
     for chronology in (merged(reply=REPLY), merged(letter=LETTER, reply=REPLY)):
         fixed = correct(chronology, fixes)
         assert (fixed.rows[-1].date, fixed.warnings) == ("2021-06-30", ())
+
+
+def test_two_corrections_whose_rows_became_one_are_reported(merged):
+    def fixed(*sources):
+        at = ({"source": name, "exact": "sued"} for name in sources)
+        fixes = [{"action": "set", "at": own, "date": f"2021-07-0{day}"} for day, own in enumerate(at, 1)]
+        return correct(merged(letter=LETTER, reply=REPLY), {"format": 1, "corrections": fixes})
+
+    [warning] = fixed("letter", "reply").warnings
+    assert warning.kind == "correction_unapplied" and "1 (set) no longer gives its date" in warning.message
+    assert not fixed("letter", "letter").warnings
 
 
 def test_labels_hold_what_each_source_tells(merged):

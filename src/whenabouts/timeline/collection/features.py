@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whenabouts.timeline.collection.profiles import BAGS, SCALE, Bags, Profile
+from whenabouts.timeline.collection.bags import cosines
+from whenabouts.timeline.collection.profiles import BAGS, SCALE, Profile
 
 # A pair is scored if its words are alike, or it is among a mention's few best by a rough similarity.
 _ALIKE, _BEST, _ROUGHLY = 0.45, 3, 0.3
 # The bags whose disagreement, where both mentions have one, tells two events apart.
-_TELLING = ("actor", "near_names", "names", "near_numbers", "numbers", "times")
+_TELLING = [BAGS.index(name) for name in ("actor", "near_names", "names", "near_numbers", "numbers", "times")]
+_KINDRED = [BAGS.index(name) for name in ("stems", "roots", "groups")]
 
 
 class Pairs(NamedTuple):
@@ -25,7 +27,8 @@ class Pairs(NamedTuple):
 
 def compare(a: Profile, b: Profile) -> Pairs:
     """The candidate pairs of two profiles, or of one with itself."""
-    bags = {name: cosines(a.bags[name], b.bags[name]) for name in BAGS}
+    every = cosines(a.bags, b.bags)
+    bags = dict(zip(BAGS, every, strict=True))
     vectors = a.vectors.astype(np.float32) @ b.vectors.astype(np.float32).swapaxes(1, 2) / SCALE**2
     mentions = vectors[3]
     is_kin = (bags["roots"] > 0) | (bags["groups"] > 0)
@@ -42,15 +45,15 @@ def compare(a: Profile, b: Profile) -> Pairs:
     i, j = np.nonzero(np.triu(chosen, 1) if a is b else chosen)
 
     behind = by_row[i, 0] - rough[i, j], by_column[j, 0] - rough[i, j]
-    both = [a.bags[name].filled[i] & b.bags[name].filled[j] for name in _TELLING]
-    topics = [1.0] * 4 if a is b else [*cosines(a.topics, b.topics).diagonal(), a.topic @ b.topic]
+    own, both = every[:, i, j], (a.bags.filled[i] & b.bags.filled[j]).T
+    topics = [1.0] * 4 if a is b else [*cosines(a.topics, b.topics).ravel(), a.topic @ b.topic]
     apart = abs(a.day - b.day)
     whole = [a is b, *topics, np.isfinite(apart), np.nan_to_num(np.log1p(apart)) / 5]
     whole += sorted((a.length, b.length))
     columns = [
-        *(bags[name][i, j] for name in BAGS),
-        *(bags[name][i, j] > 0 for name in ("stems", "roots", "groups")),
-        *(filled & (bags[name][i, j] == 0) for name, filled in zip(_TELLING, both, strict=True)),
+        *own,
+        *(own[_KINDRED] > 0),
+        *(both[_TELLING] & (own[_TELLING] == 0)),
         *vectors[:, i, j],
         is_one_row[i, j],
         rough[i, j],
@@ -67,24 +70,6 @@ def compare(a: Profile, b: Profile) -> Pairs:
         ]
     )
     return Pairs(a.numbers[i], b.numbers[j], features)
-
-
-def cosines(a: Bags, b: Bags) -> np.ndarray:
-    """[rows of a, rows of b]"""
-    if not len(b.terms):
-        return np.zeros((len(a.filled), len(b.filled)), np.float32)
-    places = b.terms[:-1].searchsorted(a.terms)
-    shared = (b.terms[places] == a.terms).nonzero()[0]
-    return _dense(a, shared) @ _dense(b, places[shared]).T
-
-
-def _dense(bags: Bags, shared: np.ndarray) -> np.ndarray:
-    """[rows, shared terms]. The other terms fall into one more column, which is cut off."""
-    columns = np.full(len(bags.terms), len(shared))
-    columns[shared] = np.arange(len(shared))
-    matrix = np.zeros((len(bags.filled), len(shared) + 1), np.float32)
-    matrix[bags.rows, columns[bags.columns]] = bags.weights
-    return matrix[:, :-1]
 
 
 def _dates(a: np.ndarray, b: np.ndarray) -> list[np.ndarray]:

@@ -38,6 +38,7 @@ class Word(NamedTuple):
     rarity: float
     #: The groups of `synonyms.txt` that hold it. Those of events that recur have negative numbers.
     groups: tuple[int, ...]
+    #: Its length is the rarity.
     vector: np.ndarray
 
 
@@ -57,7 +58,8 @@ def look_up(word: str) -> Word:
     )
     rarity = 0.5 if word.isdigit() and len(word) < 3 else _LEAST if len(word) == 1 else max(rarity, _LEAST)
     own = stem(word)
-    return Word(term(own), term(root(word)), rarity, _groups().get(own, ()), vector / np.linalg.norm(vector))
+    vector *= rarity / np.linalg.norm(vector)
+    return Word(term(own), term(root(word)), rarity, _groups().get(own, ()), vector)
 
 
 def look_up_all(texts: Sequence[str]) -> list[Word]:

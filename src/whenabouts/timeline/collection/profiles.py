@@ -13,6 +13,7 @@ import numpy as np
 from whenabouts.results.chronology import CitedRow, Passage
 from whenabouts.results.doc import Doc
 from whenabouts.text.spans import Span
+from whenabouts.timeline.collection.bags import Bags
 from whenabouts.timeline.collection.lexicon import Word, look_up, look_up_all, term
 from whenabouts.timeline.storyline import REPORTING
 from whenabouts.timex.prefixes import extent, prefix_of
@@ -57,28 +58,6 @@ class Unit(NamedTuple):
         return self.mention.id == self.row.mentions[0].id
 
 
-class Bags(NamedTuple):
-    """A sparse matrix of rows by terms, each row of unit length or empty. `terms` are sorted and distinct."""
-
-    terms: np.ndarray
-    rows: np.ndarray
-    columns: np.ndarray
-    weights: np.ndarray
-    #: Whether each row has any term.
-    filled: np.ndarray
-
-    @classmethod
-    def of(cls, bags: Sequence[Mapping[int, float]]) -> "Bags":
-        sizes = np.array([len(bag) for bag in bags])
-        rows = np.repeat(np.arange(len(bags), dtype=np.int16), sizes)
-        terms, columns = np.unique(
-            np.array([key for bag in bags for key in bag], np.int64), return_inverse=True
-        )
-        weights = np.array([weight for bag in bags for weight in bag.values()], np.float32)
-        weights /= np.sqrt(np.bincount(rows, weights**2, len(bags)))[rows]
-        return cls(terms, rows, columns.astype(np.int32), weights, sizes > 0)
-
-
 @dataclass(frozen=True, slots=True)
 class Profile:
     """The mentions of one document, or of a part of a long one."""
@@ -87,14 +66,14 @@ class Profile:
     #: Each mention's number in the whole collection, and a number for its row.
     numbers: np.ndarray
     rows: np.ndarray
-    bags: Mapping[str, Bags]
+    bags: Bags
     #: [len(VECTORS), mentions, width]
     vectors: np.ndarray
     #: [mentions, 4]: the date's start and end in days (NaN without one), its confidence, and if stated.
     dates: np.ndarray
     #: [mentions, traits]: what a mention is like on its own.
     traits: np.ndarray
-    #: The whole part's words, names and opening, as three rows, and its vector.
+    #: The whole part's words, names and opening, as one row, and its vector.
     topics: Bags
     topic: np.ndarray
     #: The weights of its words and its rows' dates, for finding similar parts.
@@ -162,7 +141,7 @@ class _Words:
 
 def _profile(words: _Words, source: int, numbers: np.ndarray, units: Sequence[Unit], span: Span) -> Profile:
     described, rows = [_describe(words, unit) for unit in units], [unit.row for unit in units]
-    bags = {name: Bags.of([own[name] for own, _ in described]) for name in BAGS}
+    bags = Bags.of([[own[name] for name in BAGS] for own, _ in described])
     kinds = [set(own["roots"]) | set(own["groups"]) for own, _ in described]
     counts = Counter(kind for own in kinds for kind in own)
     traits = [
@@ -171,6 +150,7 @@ def _profile(words: _Words, source: int, numbers: np.ndarray, units: Sequence[Un
     ]
     places = words.within(span)
     whole, names = _counted(words.at(places)), _counted(words.at(at for at in places if at in words.names))
+    vectors = _means([words.at(places), *(each for _, own in described for each in own)])
     dates = np.array([_date(row) for row in rows])
     dated = {term(row.date[:10]): 1.0 for row in rows if row.date and row.basis != "context"}
     return Profile(
@@ -178,19 +158,19 @@ def _profile(words: _Words, source: int, numbers: np.ndarray, units: Sequence[Un
         numbers=numbers,
         rows=np.array([term(row.id) for row in rows]),
         bags=bags,
-        vectors=_packed(np.array([vectors for _, vectors in described]).swapaxes(0, 1)),
+        vectors=_packed(vectors[1:].reshape(len(units), len(VECTORS), -1).swapaxes(0, 1)),
         dates=dates,
         traits=np.array(traits, np.float32),
-        topics=Bags.of([whole, names, _counted(words.at(places[:_LEAD_WORDS]))]),
-        topic=_mean(words.at(places)),
+        topics=Bags.of([[whole, names, _counted(words.at(places[:_LEAD_WORDS]))]]),
+        topic=vectors[0].copy(),
         terms=whole | dated,
         day=_day(words.doc.date, dates[:, 0]),
         length=math.log(min(len(places) + 1, _LONG)),
     )
 
 
-def _describe(words: _Words, unit: Unit) -> tuple[dict[str, dict[int, float]], list[np.ndarray]]:
-    """A mention's `BAGS` and `VECTORS`."""
+def _describe(words: _Words, unit: Unit) -> tuple[dict[str, dict[int, float]], list[list[Word]]]:
+    """A mention's `BAGS`, and the words of its `VECTORS`."""
     row, mention = unit.row, unit.mention
     own = words.at(words.within((mention.start, mention.end)))
     heads = [] if (head := words.head(mention)) is None else [head]
@@ -201,6 +181,7 @@ def _describe(words: _Words, unit: Unit) -> tuple[dict[str, dict[int, float]], l
         [look_up(each) for each in _WORD.findall((text or "").lower())]
         for text in (unit.title, row.actor if unit.leads else None)
     )
+    sentence = words.at(far)
     spelt = [f"<{words.texts[head]}>" for head in heads]
     bags = {
         "forms": {term(words.texts[head]): 1.0 for head in heads},
@@ -213,7 +194,7 @@ def _describe(words: _Words, unit: Unit) -> tuple[dict[str, dict[int, float]], l
         "actor": _bag(actor),
         "before": _bag(words.at(before)),
         "after": _bag(words.at(after)),
-        "sentence": _bag(words.at(far)),
+        "sentence": _bag(sentence),
         "near_names": _bag(words.at(at for at in near if at in words.names)),
         "names": _bag(words.at(at for at in far if at in words.names)),
         "near_numbers": {words.numbers[at]: 1.0 for at in near if at in words.numbers},
@@ -226,7 +207,7 @@ def _describe(words: _Words, unit: Unit) -> tuple[dict[str, dict[int, float]], l
         },
         "times": {words.times[at]: 1.0 for at in far if at in words.times},
     }
-    return bags, [_mean(words.at(near)), _mean(title), _mean(words.at(far)), _mean(own)]
+    return bags, [words.at(near), title, sentence, own]
 
 
 def _traits(words: _Words, unit: Unit) -> list[float]:
@@ -275,12 +256,13 @@ def _counted(words: Sequence[Word]) -> dict[int, float]:
     return {stem: rarity * (1 + math.log(counts[stem])) for stem, rarity in _bag(words).items()}
 
 
-def _mean(words: Sequence[Word]) -> np.ndarray:
-    """The unit vector of some words, the rarer weighing more; zero for none."""
-    if not words:
-        return np.zeros_like(look_up("the").vector)
-    total = np.array([word.rarity for word in words], np.float32) @ np.array([word.vector for word in words])
-    return total / max(math.sqrt(total @ total), 1e-6)
+def _means(groups: Sequence[Sequence[Word]]) -> np.ndarray:
+    """The unit vector of each group of words, the rarer weighing more; zero for an empty one."""
+    total = np.zeros((len(groups), len(look_up("the").vector)), np.float32)
+    for own, words in zip(total, groups, strict=True):
+        for word in words:
+            own += word.vector
+    return total / np.maximum(np.linalg.norm(total, axis=1, keepdims=True), 1e-6)
 
 
 def _packed(vectors: np.ndarray) -> np.ndarray:
