@@ -39,6 +39,7 @@ def ecbplus_scores(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
         _score("one story: pair F1", f1, across, alone),
         _score("one story: pair precision", precision, across, alone),
         _score("one story: pair recall", recall, across, alone),
+        _score("one story: CoNLL F1", conll_f1, _conll, alone),
         _score("two similar stories: pair F1", f1, across, mixed),
         _score("two similar stories: CoNLL F1", conll_f1, _conll, mixed),
     ]

@@ -119,7 +119,8 @@ def story_examples(stories: Iterable[Story], results: Results) -> Iterator[Examp
         collection = _detected(story.reports, results)
         places = _places(collection)
         for left, right, features in collection.pairs():
-            keys = [sum(sorted((places[a], places[b])), ()) for a, b in zip(left, right, strict=True)]
+            sides = (sorted((places[a], places[b])) for a, b in zip(left, right, strict=True))
+            keys = [(*first, *second) for first, second in sides]
             kept = [at for at, key in enumerate(keys) if key in story.pairs]
             yield features[kept], np.array([story.pairs[keys[at]] for at in kept], np.float32)
 
