@@ -25,6 +25,7 @@ MEASURES = {
     "dates right, stated": percentage,
     "dates right, implied": percentage,
     f"dates right, with confidence of {SURE} or more": percentage,
+    "dates finer than the labels have": percentage,
     "dated where the labels have no date": percentage,
     "order": percentage,
     "merge F1": f1,
@@ -122,6 +123,7 @@ def count(labels: Labelled, rows: Sequence[Scored]) -> dict[str, np.ndarray]:
         f"dates right, with confidence of {SURE} or more": [
             right[place] for place, row in found.items() if place in right and row.confidence >= SURE
         ],
+        "dates finer than the labels have": [found[at].date != gold[at].date for at in right if right[at]],
         "dated where the labels have no date": [
             bool(found[place].date) for place in found.keys() - right if labels.rows[place].date_known
         ],

@@ -17,7 +17,6 @@ from whenabouts.pipeline import Pipeline
 from whenabouts.results.doc import Doc, Relation
 from whenabouts.text.spans import Span
 from whenabouts.text.words import find_words, overlaps
-from whenabouts.timeline import arrange
 
 
 def matres_counts(nlp: Pipeline, data: Path, held_out: bool) -> tuple[list[np.ndarray], ...]:
@@ -28,7 +27,7 @@ def matres_counts(nlp: Pipeline, data: Path, held_out: bool) -> tuple[list[np.nd
     final, raw, trivial = [], [], []
     for gold in _timeml(data, held_out):
         predicted = nlp.predict(gold.text, date=gold.date, events=gold.events)
-        doc, labels = arrange(predicted), list(gold.relations.values())
+        doc, labels = nlp(gold.text, date=gold.date, events=gold.events), list(gold.relations.values())
         ids = {(event.start, event.end): event.id for event in doc.events}
         near, own = _relations(doc), _relations(predicted)
         answers = [(near.get((a, b)) or doc.relation(ids[a], ids[b])).label for a, b in gold.relations]

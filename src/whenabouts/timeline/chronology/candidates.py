@@ -24,7 +24,7 @@ from whenabouts.timex.prefixes import PRECISIONS, compatible, extent, precision_
 
 #: What an event can point at besides a time. They index the network's vectors for them, from the end.
 NOTHING, WRITTEN, BLOCK = SPECIALS = (-3, -2, -1)
-#: The values of an origin pair's first feature where the offset names the event, or one of its stem.
+#: The values of an origin pair's first feature where the offset names the event, its stem or its time.
 NAMING = (1, 2, 3, 5, 6, 7)
 
 _TIMES_BEHIND, _TIMES_AHEAD, _FIRST_TIMES = 10, 4, 2
@@ -179,11 +179,14 @@ def origin_pairs(nodes: Nodes) -> Pairs:
         events = sorted({*near, *named, *range(min(_FIRST_EVENTS, nodes.events))})
         candidates.append([NOTHING, *events])
         kind = place_in(offset.origin, ORIGINS)
+        # "Five minutes later" names no event, but the grammar counted it from some event's time.
+        reference = nodes.index.get(nodes.time(node).reference or "")
+        resolved_by = nodes.tied[reference] if reference and offset.origin == "previous" else []
         rows.append([15, 15, kind, 15, 15, 15])
         rows += [
             [
                 _names(nodes, node, event)
-                + 2 * (nodes.stems[event] in stems)
+                + 2 * (nodes.stems[event] in stems or event in resolved_by)
                 + 4 * (event in nodes.tied[node]),
                 kind + 7 * (nodes.stems[event] in stems),
                 7 + nodes.is_dated[event] + 2 * bool(nodes.doc.events[event].times),

@@ -3,26 +3,29 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from whenabouts.encoder.heads import sigmoid, softmax
+from whenabouts.results.doc import When
 from whenabouts.results.rows import Conflict
 from whenabouts.timeline.chronology.candidates import BLOCK, NOTHING, WRITTEN, date_of
-from whenabouts.timeline.chronology.network import KEY
 from whenabouts.timeline.chronology.scores import Graph, Scores
 from whenabouts.timeline.chronology.settings import Settings
-from whenabouts.timex.prefixes import PRECISIONS, coarsened, compatible, extent, shifted
+from whenabouts.timex.prefixes import PRECISIONS, coarsened, compatible, extent, prefix_at, shifted
+from whenabouts.timex.values import DAY, interval
 
 _Key = TypeVar("_Key")
 
 _NEGLIGIBLE = 0.004
 # What a date is worth where the truth is only known more coarsely, and where it is known more finely.
-_TOO_FINE, _TOO_COARSE = 0.6, 0.3
+_TOO_FINE, _TOO_COARSE = 0.85, 0.3
 # The probability from which a mention's own time makes a conflict, and an offset is reported.
 _CONFLICT, _OFFSET = 0.6, 0.35
+# And that from which an offset is counted from an event at all.
+_ORIGIN = 0.1
 _LONGEST_CHAIN = 60
 
 
@@ -45,12 +48,14 @@ class Dated:
     #: The index of another row, and a signed duration.
     offset: tuple[int, str] | None = None
     conflicts: tuple[Conflict, ...] = ()
+    #: What the date's source says beyond the date, such as "that evening". It only helps to order the row.
+    within: When = field(default_factory=When)
 
 
 class Pointers:
     """What each mention points at, before it is known which mentions are one event."""
 
-    def __init__(self, graph: Graph, scores: Scores, scene: float) -> None:
+    def __init__(self, graph: Graph, scores: Scores) -> None:
         self.graph, self._origins = graph, scores.origins
         self.of: list[list[Pointer]] = []
         precisions = list(PRECISIONS)
@@ -62,35 +67,7 @@ class Pointers:
             self.of.append(
                 [Pointer(event, sources[at // 4], precisions[at % 4], chance) for at, chance in places]
             )
-        self._dates = self._sum_by_date()
-        if scene:
-            self._draw_together(scores, scene)
-            self._dates = self._sum_by_date()
-
-    def _sum_by_date(self) -> list[dict[str | None, float]]:
-        return [_summed((self.date(each), each.probability) for each in own) for own in self.of]
-
-    def _draw_together(self, scores: Scores, strength: float) -> None:
-        """One step of mean-field inference: events that likely share a date vote on each other's."""
-        pairs, is_key = self.graph.events, sigmoid(scores.events[:, KEY])
-        votes: list[dict[str | None, float]] = [defaultdict(float) for _ in self.of]
-        voters = np.ones(len(self.of))
-        for pair in np.flatnonzero(scores.same_date > 0).tolist():
-            ends = int(pairs.left[pair]), int(pairs.right[pair])
-            for event, other in (ends, ends[::-1]):
-                weight = math.tanh(scores.same_date[pair] / 2) * is_key[other]
-                voters[event] += weight
-                for date, chance in self._dates[other].items():
-                    votes[event][date] += weight * chance * bool(date)
-        for event, own in enumerate(self.of):
-            drawn = [
-                each.probability * math.exp(strength * votes[event][self.date(each)] / voters[event])
-                for each in own
-            ]
-            self.of[event] = [
-                each._replace(probability=chance / sum(drawn))
-                for each, chance in zip(own, drawn, strict=True)
-            ]
+        self._dates = [_summed((self.date(each), each.probability) for each in own) for own in self.of]
 
     def date(self, pointer: Pointer) -> str | None:
         date = date_of(self.graph.nodes, pointer.event, pointer.source)
@@ -121,14 +98,14 @@ class Dater:
 
     def __getitem__(self, row: int) -> Dated:
         if row in self._under_way or len(self._under_way) > _LONGEST_CHAIN:
-            return Dated()
+            return self._date(row, follows_offsets=False)
         if row not in self._dated:
             self._under_way.add(row)
             self._dated[row] = self._date(row)
             self._under_way.remove(row)
         return self._dated[row]
 
-    def _date(self, row: int) -> Dated:
+    def _date(self, row: int, follows_offsets: bool = True) -> Dated:
         mentions = self._rows[row]
         pointers = [pointer for event in mentions for pointer in self._pointers.of[event]]
         # A mention that gives no date says little against one that does.
@@ -140,7 +117,7 @@ class Dater:
         ]
         total = sum(weights)
         offsets = {each.source for each in pointers if each.source >= 0 and self._nodes.offset(each.source)}
-        origins = {time: self._origin(time, row) for time in offsets}
+        origins = {time: self._origin(time, row) if follows_offsets else None for time in offsets}
         readings = [
             (*self._reading(each, origins.get(each.source)), weight / total, each)
             for each, weight in zip(pointers, weights, strict=True)
@@ -181,6 +158,7 @@ class Dater:
             float(sigmoid(odds)),
             offset,
             self._conflicts(pointers, date),
+            self._within(source, event),
         )
 
     def _origin(self, time: int, row: int) -> tuple[int, float] | None:
@@ -188,7 +166,9 @@ class Dater:
         chances = _summed((self._row_of.get(event), chance) for event, chance in self._pointers.origins(time))
         chances.pop(row, None)
         best = max(chances, key=chances.__getitem__)
-        return None if best is None else (best, chances[best] / sum(chances.values()))
+        if best is None or chances[best] < _ORIGIN:
+            return None
+        return best, chances[best] / sum(chances.values())
 
     def _computed(self, time: int, origin: tuple[int, float] | None) -> str | None:
         """The grammar's own value stands where the origin is in doubt."""
@@ -237,6 +217,13 @@ class Dater:
             else "context"
         )
         return basis, (time.id, *filter(None, [time.reference]))
+
+    def _within(self, source: int, event: int) -> When:
+        is_own = source >= 0 and self._nodes.sentence[source] == self._nodes.sentence[event]
+        span = interval(self._nodes.time(source).value) if is_own else None
+        if not span or span.clock or span.end - span.start >= DAY:
+            return When()
+        return When(prefix_at(span.start, "minute"), prefix_at(span.end - 1, "minute"))
 
     def _end(self, mentions: Sequence[int], date: str) -> str | None:
         nodes = self._nodes

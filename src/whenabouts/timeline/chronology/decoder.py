@@ -27,7 +27,7 @@ _LEAST = 0.05
 def decode(graph: Graph, scores: Scores, settings: Settings) -> tuple[Row, ...]:
     nodes, events = graph.nodes, graph.nodes.doc.events
     is_key, leads = sigmoid(scores.events[:, KEY]), sigmoid(scores.events[:, LEADING])
-    pointers = Pointers(graph, scores, settings.scene)
+    pointers = Pointers(graph, scores)
     clusters = cluster(
         nodes.events,
         graph.events,
@@ -48,7 +48,7 @@ def decode(graph: Graph, scores: Scores, settings: Settings) -> tuple[Row, ...]:
     ]
 
     bounds = [
-        row_bounds(own.date, [events[event].when for event in group])[0]
+        row_bounds(own.date, [*(events[event].when for event in group), own.within])[0]
         for group, own in zip(groups, dated, strict=True)
     ]
     order = order_rows(bounds, _preferences(graph, scores, groups, dated, weights, settings))

@@ -24,7 +24,7 @@ _REACH = 48
 _CHUNK = 4096
 _NAMED = 3.0
 #: The outputs of each head that scores pairs.
-PAIR_HEADS = {"date": len(PRECISIONS), "origin": 1, "coreference": 1, "order": 2, "title": 5}
+PAIR_HEADS = {"date": len(PRECISIONS), "origin": 1, "coreference": 1, "order": 1, "title": 5}
 #: The outputs of the head that scores events: is it of a key row, is it that row's title, and its factuality.
 KEY, LEADING, FACTUALITY = 0, 1, slice(2, 2 + len(FACTUALITIES))
 

@@ -52,7 +52,17 @@ _LEADS = (
     "his",
     "her",
 )
-_BEFORE = 40
+_BEFORE, _CLAUSE = 40, 160
+#: Words that may put what follows in doubt, or in the future; and those that may undo what went before.
+_MOODS = tuple(
+    re.compile(rf"\b(?:{words})\b", re.IGNORECASE)
+    for words in (
+        r"alleg\w+|accus\w+|claim(?:s|ed|ing)?|contend\w*|assert\w*|maintain(?:s|ed)|suspect\w*|reportedly",
+        r"plan(?:s|ned)?|scheduled|slated|booked|due (?:on|for|in)|intended|meant|supposed|(?:was|were) to",
+        r"if|unless|could|might|would|should|may",
+        r"but|however|instead|cancel\w+|postpon\w+|abandon\w+|called off|fell through",
+    )
+)
 
 
 class Nodes:
@@ -147,10 +157,19 @@ class Nodes:
                 any(map(_DENIAL.fullmatch, lead)),
                 place_in(lead[-1] if lead else "", _LEADS),
                 place_in(event.text.lower()[-2:], ("ed", "ng", "on", "ts", "es", "nt")),
+                *self._moods(event),
             ]
             seen[stem] += 1
             rows.append([0, *self._shared(node), *own, *[0] * 9])
         return rows
+
+    def _moods(self, event: Event) -> list[int]:
+        text, (start, end) = self.doc.text, self.doc.sentences[event.sentence]
+        sides = (max(start, event.start - _CLAUSE), event.start), (event.end, min(end, event.end + _CLAUSE))
+        alleged, planned, supposed, undone = (
+            sum(bit * bool(mood.search(text, *side)) for bit, side in enumerate(sides, 1)) for mood in _MOODS
+        )
+        return [alleged, planned + 4 * undone, supposed]
 
     def _time_features(self) -> list[list[int]]:
         dated = [node for node, date in enumerate(self.dates) if date]
@@ -169,7 +188,7 @@ class Nodes:
                 place_in(self.cues.cue(self.doc.events[tied[0]], time), list(Cue)) if tied else 0,
                 int(counted(len(time.text.split()))),
             ]
-            rows.append([place_in(time.type, _TYPES), *self._shared(node), *[0] * 10, *found])
+            rows.append([place_in(time.type, _TYPES), *self._shared(node), *[0] * 13, *found])
         return rows
 
 

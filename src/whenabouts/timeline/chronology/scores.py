@@ -43,9 +43,8 @@ class Scores:
     dates: Array
     origins: Array
     coreference: Array
-    #: That the earlier mention of a pair starts first, and that the two have one date.
+    #: That the earlier mention of a pair starts first.
     order: Array
-    same_date: Array
     #: This head is asked only about the mentions that lead a row.
     titles: Callable[[Pairs], Array]
 
@@ -54,14 +53,12 @@ class Scores:
         """`words` are the network's own vectors for the text's words."""
         inputs = network.standardised("nodes", graph.vectors)
         states = network.encode(graph.nodes, inputs)
-        ordering = network.pairs("order", states, graph.events)
         return cls(
             network.events(states[: graph.nodes.events]),
             network.pairs("date", states, graph.dates),
             network.pairs("origin", states, graph.origins)[:, 0] + network.prior(graph.origins),
             network.coreference(states, inputs, graph.events),
-            ordering[:, 0],
-            ordering[:, 1],
+            network.pairs("order", states, graph.events)[:, 0],
             partial(network.titles, states, words, graph.titles.triggers),
         )
 

@@ -13,13 +13,11 @@ class Settings:
     #: taken from it where their dates surely differ.
     merge: float = -1.0
     date_clash: float = 3.0
-    #: How far a mention's date is drawn to those of the events that share it.
-    scene: float = 1.0
     #: What a date costs where it is wrong, and where the text gives none, beside 1 for a right one.
-    wrong_date: float = 0.5
-    invented_date: float = 0.5
+    wrong_date: float = 0.6
+    invented_date: float = 0.3
     #: The weight in the order of a sure relation of the narrative tower.
-    relations: float = 1.0
+    relations: float = 0.5
     #: Platt scaling of a date's log-odds.
     confidence_slope: float = 1.0
     confidence_bias: float = 0.0

@@ -144,7 +144,7 @@ def _losses(network: Network, example: Example) -> dict[str, Tensor]:
         "date": _choice_loss(scores.dates, example.dates),
         "origin": _choice_loss(scores.origins, example.origins),
         "coreference": _flag_loss(scores.coreference, example.coreference),
-        "order": _flag_loss(scores.order, example.order) + _flag_loss(scores.same_date, example.same_date),
+        "order": _flag_loss(scores.order, example.order),
     }
     if len(pairs := example.title_pairs):
         logits = scores.titles(pairs)

@@ -101,7 +101,8 @@ def _documents(source: Source, data: Path) -> list[Labelled]:
         return [each for each in read_chronologies(source.path, data) if each.split != "test"]
     if not source.corpus or source.corpus not in CHRONOLOGY_SETS:
         raise RecipeError(unknown("corpus", source.corpus, CHRONOLOGY_SETS))
-    return [each for split in ("train", "dev") for each in CHRONOLOGY_SETS[source.corpus](data, split)]
+    splits = ("train", "dev") if source.select else ("train",)
+    return [each for split in splits for each in CHRONOLOGY_SETS[source.corpus](data, split)]
 
 
 def fit(

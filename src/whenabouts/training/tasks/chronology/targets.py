@@ -11,13 +11,15 @@ from whenabouts.scales import FACTUALITIES
 from whenabouts.text.roots import root
 from whenabouts.text.words import overlaps
 from whenabouts.timeline.chronology.candidates import NOTHING, date_of
-from whenabouts.timeline.chronology.features import Pairs, numbered
+from whenabouts.timeline.chronology.features import Pairs
 from whenabouts.timeline.chronology.nodes import Nodes
 from whenabouts.timeline.chronology.scores import Graph
 from whenabouts.timex.prefixes import PRECISIONS, coarsened, shifted, signed_seconds
 
 # The weights of a mention that does not lead its row, and of what the labels only make likely.
 _FURTHER, _PRESUMED = 0.4, 0.1
+# An allegation shown as a fact does more harm than the reverse, and few are labelled.
+_CLAIMED = 3
 #: Verbs that name one event together with their noun: "underwent surgery", "the crash occurred".
 _LIGHT_VERBS = frozenset(
     map(root, (
@@ -74,7 +76,6 @@ class Example:
         self.key, self.leading = Flags(is_key, counted), Flags(is_key & (self._weights == 1), counted)
         self.factuality = self._factuality()
         self.coreference, self.order = self._pairs(is_key)
-        self.same_date = self._same_dates()
         self._own_offsets: dict[int, int] = {}
         self._origins: dict[int, list[int]] = {}
         self._find_offsets()
@@ -99,7 +100,11 @@ class Example:
                 said.setdefault(event, ("happened", _PRESUMED))
         return Choices.of(
             [
-                (event * len(FACTUALITIES), [each == label for each in FACTUALITIES], weight)
+                (
+                    event * len(FACTUALITIES),
+                    [each == label for each in FACTUALITIES],
+                    weight * (_CLAIMED if label == "claimed" else 1),
+                )
                 for event, (label, weight) in said.items()
             ]
         )
@@ -123,16 +128,6 @@ class Example:
                 is_settled * self._weights[pairs.left] * self._weights[pairs.right] * ("order" in covers),
             ),
         )
-
-    def _same_dates(self) -> Flags:
-        pairs, rows = self.graph.events, self.labels.rows
-        days = numbered(
-            [*(coarsened(row.date, "day") if row.date else index for index, row in enumerate(rows)), -1]
-        )[self._row]
-        is_dated = np.array([*(bool(row.date) for row in rows), False])[self._row]
-        known = self._weights * np.array([*(row.date_known for row in rows), False])[self._row]
-        weights = known[pairs.left] * known[pairs.right] * (is_dated[pairs.left] | is_dated[pairs.right])
-        return Flags(days[pairs.left] == days[pairs.right], weights * ("date" in self.labels.covers))
 
     def _find_offsets(self) -> None:
         """Which time gives each row's offset, and which rows each such time may count from."""
