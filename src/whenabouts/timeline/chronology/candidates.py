@@ -190,9 +190,9 @@ def origin_pairs(nodes: Nodes) -> Pairs:
                 + 4 * (event in nodes.tied[node]),
                 kind + 7 * (nodes.stems[event] in stems),
                 7 + nodes.is_dated[event] + 2 * bool(nodes.doc.events[event].times),
-                signed(event - at),
-                signed(nodes.sentence[event] - nodes.sentence[node]),
-                signed(nodes.block[event] - nodes.block[node]),
+                int(signed(event - at)),
+                int(signed(nodes.sentence[event] - nodes.sentence[node])),
+                int(signed(nodes.block[event] - nodes.block[node])),
             ]
             for event in events
         ]

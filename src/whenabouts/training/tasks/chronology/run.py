@@ -102,7 +102,7 @@ def _documents(source: Source, data: Path) -> list[Labelled]:
     if not source.corpus or source.corpus not in CHRONOLOGY_SETS:
         raise RecipeError(unknown("corpus", source.corpus, CHRONOLOGY_SETS))
     splits = ("train", "dev") if source.select else ("train",)
-    return [each for split in splits for each in CHRONOLOGY_SETS[source.corpus](data, split)]
+    return [each for split in splits for each in CHRONOLOGY_SETS[str(source.corpus)](data, split)]
 
 
 def fit(
