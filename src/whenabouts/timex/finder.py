@@ -26,6 +26,7 @@ from whenabouts.timex.notation import UNKNOWN, Grammar, Match
 from whenabouts.timex.rules import RULES, loose
 from whenabouts.timex.rules.clocks import in_part
 from whenabouts.timex.rules.common import is_date
+from whenabouts.timex.story import day_of, is_weekday
 from whenabouts.timex.tokens import Token, tokenize
 
 _RUN = re.compile(f"[^{UNKNOWN}]+")
@@ -191,15 +192,34 @@ def _joined(text: str, left: Mention, right: Mention) -> Mention | None:
     if isinstance(left.meaning, Fixed):
         recurring = _recurrence(left.meaning, link, right.meaning)
         return Mention(left.start, right.end, recurring) if recurring else None
+    if link in ("before", "after"):
+        return _weekday_beside(text, left, link, right)
     meaning = _point(left.meaning, link, right.meaning)
     return Mention(left.start, right.end, meaning, left.mod or right.mod) if meaning else None
+
+
+def _weekday_beside(text: str, left: Mention, link: str, right: Mention) -> Mention | None:
+    """Join a weekday and the date that it is next to: "the Friday before Christmas"."""
+    weekday, point = day_of(left), right.meaning
+    assert isinstance(point, Point)
+    if not (is_weekday(weekday) and isinstance(weekday, Named) and isinstance(point.day, Named)):
+        return None
+    if text[max(0, left.start - 4) : left.start].lower() != "the " or _GOES_ON.match(text, right.end):
+        return None
+    if point.plus or point.beside or point.day.widened or not (point.day.holiday or point.day.day):
+        return None
+    assert isinstance(left.meaning, Point)
+    beside = replace(weekday, direction=1 if link == "after" else -1)
+    return Mention(
+        left.start - 4, right.end, Point(point.day, left.meaning.clock or point.clock, beside=beside)
+    )
 
 
 def _from_a_day(text: str, left: Mention, link: str, right: Mention) -> Point | None:
     """Join a distance and the day that it counts from: "two weeks from tomorrow", "the night of 3 May"."""
     distance, point = left.meaning, right.meaning
     assert isinstance(point, Point)
-    if point.day is None or point.plus or not is_one_day(point.day):
+    if point.day is None or point.plus or point.beside or not is_one_day(point.day):
         return None
     if isinstance(distance, Elapsed):
         if distance.origin or link not in ("of", "before", "after", "following", "prior to"):
@@ -245,7 +265,7 @@ def _recurrence(left: Fixed, link: str, right: Point) -> Fixed | None:
 def _point(left: Point, link: str, right: Point) -> Point | None:
     day = left.day or right.day
     if left.day and right.day:
-        if left.plus or right.plus:
+        if left.plus or right.plus or left.beside or right.beside:
             return None
         day = _one_day(left.day, link, right.day)
         if day is None or (left.clock and right.clock and right.clock.hour is None):
@@ -261,7 +281,7 @@ def _point(left: Point, link: str, right: Point) -> Point | None:
     clock = left.clock or right.clock
     if left.clock and right.clock and (clock := _one_clock(left.clock, right.clock)) is None:
         return None
-    return Point(day, clock, left.plus or right.plus)
+    return Point(day, clock, left.plus or right.plus, left.beside or right.beside)
 
 
 def _one_clock(left: Clock, right: Clock) -> Clock | None:
@@ -281,6 +301,13 @@ def _one_day(left: Day, link: str, right: Day) -> Day | None:
         if near_day and link in ("", ",") and isinstance(right, Named) and right.month and right.day:
             return right
         if left.unit == "year" and link in ("in", "on") and isinstance(right, Named) and right.month:
+            return _one_day(right, "of", left)
+        if (
+            left.unit == "month"
+            and link == "on"
+            and isinstance(right, Named)
+            and right == Named(day=right.day)
+        ):
             return _one_day(right, "of", left)
         if left.unit == "week" and link in ("on", "", ",") and isinstance(right, Named) and not right.month:
             return _one_day(right, "of", left)

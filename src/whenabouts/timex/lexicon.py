@@ -18,6 +18,7 @@ ZONES: Mapping[str, int | None] = {
 }  # fmt: skip
 DAY_PARTS: Mapping[str, str] = {
     "morning": "MO", "dawn": "MO", "daybreak": "MO", "sunrise": "MO", "afternoon": "AF", "lunchtime": "MI",
+    "teatime": "AF", "dinnertime": "EV", "suppertime": "EV",
     "evening": "EV", "dusk": "EV", "sunset": "EV", "sundown": "EV", "nightfall": "EV", "night": "NI",
 }  # fmt: skip
 SEASON_CODES: Mapping[str, str] = {"spring": "SP", "summer": "SU", "autumn": "FA", "winter": "WI"}
@@ -72,6 +73,7 @@ CLASSES: Mapping[str, Collection[str]] = {
     "article": words("a an"),
     "plus": ["+"],
     "hash": ["#"],
+    "stop": ["."],
     "slash": ["/"],
     "open": ["("],
     "close": [")"],

@@ -104,6 +104,8 @@ class Point:
     clock: Clock | None = None
     #: The distance from `day`: "*two weeks from* tomorrow".
     plus: Shift | None = None
+    #: The weekday on one side of `day`: "*the Friday before* Christmas".
+    beside: Named | None = None
 
 
 @dataclass(frozen=True, slots=True)

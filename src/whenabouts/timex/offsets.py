@@ -36,7 +36,7 @@ _ORIGINS = re.compile(
 _MEASURED = re.compile(
     r"\b(?:for|within|lasted|lasting|spent|took|every|throughout|during|the)(?: the)? \Z", re.IGNORECASE
 )
-_AFTER = re.compile(r"\b(?:after|following)(?: (?:just|only|a further|an additional))? \Z", re.IGNORECASE)
+_AFTER = re.compile(r"\b(?:after|following)(?: (?:just|only|a further|an additional))? ~?\Z", re.IGNORECASE)
 #: A length that names no unit is an age too: "at fifteen".
 _AGE = re.compile(
     rf"\b(?:age|old|birthday)\b|\A(?:[0-9]+|(?:(?:{'|'.join(NUMBER_WORDS)})[ -]?){{1,2}})\Z", re.IGNORECASE

@@ -7,6 +7,7 @@ from whenabouts.timex.context import Context
 from whenabouts.timex.days import read_day
 from whenabouts.timex.meanings import Clock, Day, Named, Point, Shift, is_one_day
 from whenabouts.timex.moments import ALL, Moment
+from whenabouts.timex.placing import place
 from whenabouts.timex.rules.clocks import in_part
 from whenabouts.timex.settings import FLASHBACK, MAIN, PLAN
 from whenabouts.timex.story import (
@@ -27,6 +28,8 @@ def read_point(context: Context, index: int, point: Point) -> Placed:
     else:
         placed = replace(read_day(context, index, point.day), past_midnight=False)
         _check(context, index, point.day, placed.moment)
+        if point.beside:
+            placed = placed.to(place(point.beside, placed.moment, cues.UNSURE))
         if point.plus:
             moved = placed.moment.shifted(point.plus.unit, int(point.plus.amount))
             placed = placed.to(replace(moved, grain="day") if placed.moment.known >= ALL else moved)

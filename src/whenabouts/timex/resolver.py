@@ -11,7 +11,7 @@ from whenabouts.timex import recurrence
 from whenabouts.timex.context import Context
 from whenabouts.timex.meanings import Elapsed, Fixed, Mention, Point, Shift
 from whenabouts.timex.moments import CLOCK_UNITS, NOTHING
-from whenabouts.timex.offsets import OffsetReader
+from whenabouts.timex.offsets import OffsetReader, signed
 from whenabouts.timex.points import read_point
 from whenabouts.timex.reference import BlockDate, Reference
 from whenabouts.timex.story import Placed, era_moment
@@ -49,6 +49,8 @@ def resolve(
     for index, mention in enumerate(mentions):
         offset = offsets.read(inner[index])
         kind, value, placed = _read(context, index, offset)
+        if offset is None and placed and placed.moment.known == NOTHING:
+            offset = _unplaced_distance(context, index)
         if offset and offset.start is not None and offset.end is not None:
             start, end = tidy.outward(offset.start, offset.end)
             offset = replace(offset, start=start, end=end)
@@ -77,6 +79,16 @@ def resolve(
         )
         notices.append(Notice(kind="no_reference_date", message=message, about=open_ids))
     return tuple(times), tuple(notices)
+
+
+def _unplaced_distance(context: Context, index: int) -> Offset | None:
+    """In a story without years, "20 years ago" counts from its scene, as "20 years earlier" does."""
+    mention, shift = context.mentions[index], context.days[index]
+    told = context.story.recent(context.blocks[index])
+    if not isinstance(shift, Shift) or any("year" in one.moment.known for one in told):
+        return None
+    is_distance = context.text[mention.start : mention.end].lower().endswith(" ago")
+    return Offset(value=signed(shift.amount, shift.unit), origin="previous") if is_distance else None
 
 
 def _blocks(mentions: Sequence[Mention], block_dates: Sequence[BlockDate]) -> Iterator[BlockDate | None]:

@@ -10,12 +10,13 @@ from whenabouts.timex.rules import (
     nearby,
     periods,
     recurring,
+    spoken,
     years,
 )
 
 #: Of two equally long matches, the earlier rule's wins.
 RULES = [
     rule
-    for module in (digits, dates, periods, years, clocks, lengths, nearby, recurring, elapsed, bare)
+    for module in (digits, dates, periods, years, clocks, lengths, nearby, recurring, elapsed, spoken, bare)
     for rule in module.RULES
 ]

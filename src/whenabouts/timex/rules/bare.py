@@ -43,7 +43,11 @@ def _hour_or_age(match: Match) -> Point | Fixed | None:
     count, source = parse_number(match.words("count")), match.source()
     if not count or count > 105 or source[0] == "0" or not match.pauses():
         return None
-    if match.after() in _RANGES - {"in"} or (match.after(), match.after(2)[:1]) in (("and", "#"), (",", "#")):
+    if match.after() in _RANGES - {"in"} or (match.after(), match.after(2)[:1]) in (
+        ("and", "#"),
+        (",", "#"),
+        (";", "#"),
+    ):
         return None
     if match.before() == "was":
         is_person = match.before(2) in ("he", "she", "i")

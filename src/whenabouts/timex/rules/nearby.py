@@ -22,11 +22,11 @@ RULES = Rules()
 
 
 @RULES.add(
-    f"{STEP} (fiscal | calendar | financial | working | work)? unit:(<calendar_unit> | day | wk | yr)",
+    f"{STEP} (fiscal | calendar | financial | working | work)? unit:(<calendar_unit> | day | wk | yr | mth)",
     "the unit:(<calendar_unit> | day) way:(before | after | prior | following)",
 )
 def _near_unit(match: Match) -> Meaning | None:
-    unit, step = {"wk": "week", "yr": "year"}.get(match["unit"], match["unit"]), match["step"]
+    unit, step = {"wk": "week", "yr": "year", "mth": "month"}.get(match["unit"], match["unit"]), match["step"]
     if match["way"]:
         if match.after().isalpha() and match.after() not in words("and but"):
             return None

@@ -138,7 +138,11 @@ def _part_of_year(match: Match) -> Point | None:
     "year:(#year) period:(q1 | q2 | q3 | q4 | h1 | h2)",
 )
 def _short_part_of_year(match: Match) -> Point | None:
-    if not match["year"] and match.after() in (":", ".", ")") and not is_introduced(match):
+    if (
+        not match["year"]
+        and match.after() in (":", ".", ")")
+        and not (is_introduced(match) or match.before() in ("of", "by"))
+    ):
         return None  # The number of a question.
     if match["period"] == "#quarter":
         nth, _, year = match.source("period").upper().partition("Q")
