@@ -182,6 +182,7 @@ class Pipeline:
             answerer.reader.read if answerer and answerer.reader else None,
             likely=origin_words(text, mentions),
             on_states=vectors.read if vectors else None,
+            second_look=self.document_model.detector if self.document_model else None,
         )
         statuses = [narrative.governing.get(index) for index in range(len(mentions))]
         times, warnings = timex.resolve(

@@ -23,7 +23,7 @@ def test_the_projects_labels_are_sound_and_quote_no_one():
     lines = [line for file in (LABELS / "first").glob("*.jsonl") for line in file.read_bytes().splitlines()]
     documents = list(map(Labelled.model_validate_json, lines))
     assert len({each.id for each in documents}) == len(documents)
-    assert Counter(each.split for each in documents) == {"train": 777, "dev": 70, "test": 107}
+    assert Counter(each.split for each in documents) == {"train": 1465, "dev": 70, "test": 107}
     assert {each.genre for each in documents if each.text} == {"written"}
 
 

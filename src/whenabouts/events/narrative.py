@@ -9,7 +9,15 @@ import numpy as np
 
 from whenabouts import limits
 from whenabouts.cancellation import report_progress
-from whenabouts.encoder.heads import all_rounded, choices, log_odds, sigmoid, softmax, span_vectors
+from whenabouts.encoder.heads import (
+    all_rounded,
+    choices,
+    log_odds,
+    one_thread,
+    sigmoid,
+    softmax,
+    span_vectors,
+)
 from whenabouts.encoder.runtime import Feed, Prefix, Runtime
 from whenabouts.encoder.tokens import Window
 from whenabouts.errors import InputError
@@ -32,6 +40,9 @@ Listener = Callable[[str, Iterable[Sequence[Span]], np.ndarray], None]
 WindowReader = Callable[[Window, Prefix, Sequence[Event], Sequence[Relation]], None]
 #: Is told a window, the trunk's and the tower's states for what is new in it, and all the events so far.
 StateReader = Callable[[Window, np.ndarray, np.ndarray, Sequence[Event]], None]
+#: Is told some words, their trunk's and tower's vectors side by side, and their log-odds of being events,
+#: and gives the log-odds to use.
+SecondLook = Callable[[Sequence[Span], np.ndarray, np.ndarray], np.ndarray]
 
 
 def event_logits(logits: Sequence[np.ndarray], settings: Mapping[str, float]) -> np.ndarray:
@@ -59,13 +70,14 @@ def read_narrative(
     listener: Listener | None = None,
     on_states: StateReader | None = None,
     likely: Collection[str] = (),
+    second_look: SecondLook | None = None,
 ) -> Narrative:
     """`times` and `given` are in text order. Each sentence is judged in the first window that holds it.
 
     `on_window` is shown each window, so that another tower need not run the trunk again. `likely` are
     words, in lower case, that the text itself treats as events.
     """
-    reader = _Reader(runtime, text, times, given, listener or (lambda *_: None), likely)
+    reader = _Reader(runtime, text, times, given, listener or (lambda *_: None), likely, second_look)
     for window in runtime.tokenizer.windows(text, runtime.folder.config.window_tokens):
         prefix = runtime.read_prefix(window.ids)
         states = reader.read(window, prefix.feed)
@@ -91,12 +103,13 @@ class _Reader:
         given: Sequence[Span] | None,
         listener: Listener,
         likely: Collection[str],
+        second_look: SecondLook | None,
     ) -> None:
         self._text, self._times, self._given, self._listener = text, times, given, listener
         self._tower = runtime.tower("narrative")
         self._heads = self._tower.heads
         self._syntax = runtime.tower("phrase") if "phrase" in runtime.folder.config.towers else None
-        self._likely = likely
+        self._likely, self._second_look = likely, second_look
         self._read_to = 0
         self.narrative = Narrative()
 
@@ -111,7 +124,8 @@ class _Reader:
         ]
         states = self._tower.states(feed, window.rows(needed))
         times = range(*(bisect_left(self._times, (edge,)) for edge in (self._read_to, window.span[1])))
-        spans, probabilities = self._find(window, states, [self._times[index] for index in times])
+        stated = [self._times[index] for index in times]
+        spans, probabilities = self._find(window, feed.get("hidden", states), states, stated)
         self._read_to = window.span[1]
         if not spans:
             return states
@@ -123,7 +137,6 @@ class _Reader:
         phrases = [self._text[span] for span in spans]
         trunk = self._syntax.states(feed) if self._syntax else states
         if self._syntax:
-            stated = [self._times[index] for index in times]
             phrases = name_events(self._syntax.heads, trunk, window, self._text.masked, spans, stated)
         ties = self._tie(window, states, trunk, spans, times)
         for index, (start, end) in enumerate(spans):
@@ -159,7 +172,7 @@ class _Reader:
         return logits
 
     def _find(
-        self, window: Window, states: np.ndarray, times: Sequence[Span]
+        self, window: Window, trunk: np.ndarray, states: np.ndarray, times: Sequence[Span]
     ) -> tuple[Sequence[Span], list[float]]:
         """The events in the part of the window that has not been read yet."""
         if self._given is not None:
@@ -168,12 +181,16 @@ class _Reader:
             return spans, [1.0] * len(spans)
         unread = max(self._read_to, window.span[0]), window.span[1]
         words = [word for word in self._text.words_in(unread) if not overlaps(word, times)]
-        vectors = span_vectors(states, window.rows(words))
+        rows = window.rows(words)
+        vectors = span_vectors(states, rows)
         logits = event_logits(
             [self._judge(head, words, vectors) for head in EVENT_HEADS], self._tower.settings
         )
         if self._likely:
             logits += [_LIKELY * (self._text[word].lower() in self._likely) for word in words]
+        if self._second_look:
+            with one_thread():
+                logits = self._second_look(words, np.hstack([span_vectors(trunk, rows), vectors]), logits)
         found = np.flatnonzero(logits >= 0)
         return [words[index] for index in found], all_rounded(sigmoid(logits[found]))
 

@@ -63,3 +63,17 @@ def test_nothing_in_a_result_contradicts_its_rows(seed):
             label_by_rank(events[relation.source].rank, events[relation.target].rank),
         )
     assert whenabouts.Doc.from_dict(json.loads(json.dumps(doc.to_dict()))) == doc
+
+
+@pytest.mark.parametrize("name", ["small", "base"])
+@pytest.mark.parametrize(
+    ("text", "noun"),
+    [
+        ("On 3 May 2021 she underwent a biopsy of the left kidney. She went home the next day.", "biopsy"),
+        ("He was admitted on 3 May 2021. Chest radiography showed a collapsed lung.", "radiography"),
+        ("On 3 May 2021 the tenant filed a petition. The court denied the petition in June.", "petition"),
+    ],
+)
+def test_a_noun_that_a_reader_would_list_has_a_dated_key_row(name, text, noun):
+    row = row_at(model(name)(text), noun)
+    assert (row.key, row.date) == (True, "2021-05-03")

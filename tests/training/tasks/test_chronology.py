@@ -14,6 +14,7 @@ from whenabouts.timeline.chronology.scores import Scores
 from whenabouts.timeline.chronology.settings import Settings
 from whenabouts.training.recipe import Recipe
 from whenabouts.training.run import train
+from whenabouts.training.tasks.chronology.detection import cross_fitted
 from whenabouts.training.tasks.chronology.network import Trainable, crf_loss
 from whenabouts.training.tasks.chronology.reading import CachedRuntime, GraphReader
 from whenabouts.training.tasks.chronology.targets import Example
@@ -53,7 +54,9 @@ def test_a_toy_chronology_is_learnt_saved_and_loaded(toy_model, tmp_path):
 
 def test_torch_and_numpy_agree_on_a_text_longer_than_the_attention(toy_model):
     text = " ".join(labelled(number)["text"] for number in range(30))
-    graph, words = GraphReader(CachedRuntime(open_model(toy_model))).read(text, "2021-01-01")
+    runtime = CachedRuntime(open_model(toy_model))
+    detector, _ = cross_fitted(runtime, [Labelled.model_validate(labelled(0))], seed=0)
+    graph, words = GraphReader(runtime).read(text, "2021-01-01", detector)
     assert len(graph.vectors) > 100
     trainable = Trainable([Example(Labelled(id="long", text=text, rows=()), graph, words)], 0.5).eval()
     weights = {name: weight.astype(np.float32) for name, weight in trainable.weights().items()}

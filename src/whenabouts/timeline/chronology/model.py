@@ -13,6 +13,7 @@ from whenabouts.text.parsed import Text
 from whenabouts.text.spans import Span
 from whenabouts.timeline.chronology.agreement import with_rows
 from whenabouts.timeline.chronology.decoder import decode
+from whenabouts.timeline.chronology.detector import Detector, detector_shapes
 from whenabouts.timeline.chronology.network import Network, members, shapes
 from whenabouts.timeline.chronology.scores import Graph, Scores
 from whenabouts.timeline.chronology.settings import Settings
@@ -22,9 +23,10 @@ TOWER = "chronology"
 
 
 class ChronologyModel:
-    """An ensemble of networks, and the decoder's settings."""
+    """The second detector, an ensemble of networks, and the decoder's settings."""
 
     def __init__(self, weights: Weights, settings: Settings) -> None:
+        self.detector = Detector(weights)
         self._networks, self._settings = list(map(Network, members(weights))), settings
 
     def vectors(self, text: Text, times: list[Span]) -> Vectors:
@@ -53,10 +55,9 @@ def open_chronology(runtime: Runtime) -> ChronologyModel | None:
         return None
     folder.warn_if_stale(TOWER)
     weights, settings = folder.weights(TOWER), folder.tower(TOWER).settings
-    stored = [{name: weight.shape for name, weight in each.items()} for each in members(weights)]
-    if (
-        any(each != shapes(runtime.architecture.hidden) for each in stored)
-        or settings.keys() - asdict(Settings()).keys()
-    ):
+    hidden, networks = runtime.architecture.hidden, range(len(members(weights)) or 1)
+    expected = {f"{number}:{name}": shape for number in networks for name, shape in shapes(hidden).items()}
+    stored = {name: weight.shape for name, weight in weights.items()}
+    if stored != expected | detector_shapes(hidden) or settings.keys() - asdict(Settings()).keys():
         raise ModelError(f"The {TOWER} tower in {folder.path} does not fit this release. Upgrade whenabouts.")
     return ChronologyModel(weights, Settings(**settings))

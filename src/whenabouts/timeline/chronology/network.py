@@ -65,7 +65,8 @@ def members(weights: Mapping[str, Array]) -> list[dict[str, Array]]:
     found: dict[str, dict[str, Array]] = {}
     for key, weight in sorted(weights.items()):
         number, _, name = key.partition(":")
-        found.setdefault(number, {})[name] = weight
+        if name:
+            found.setdefault(number, {})[name] = weight
     return list(found.values())
 
 

@@ -13,6 +13,7 @@ from whenabouts.pipeline import Pipeline
 from whenabouts.results.doc import Doc
 from whenabouts.text.parsed import Text
 from whenabouts.text.spans import Span
+from whenabouts.timeline.chronology.detector import Detector
 from whenabouts.timeline.chronology.model import ChronologyModel
 from whenabouts.timeline.chronology.scores import Graph
 from whenabouts.timeline.chronology.vectors import Vectors
@@ -57,9 +58,9 @@ class GraphReader(ChronologyModel):
         self._nlp.document_model = self
         self._kept: tuple[Graph, np.ndarray] | None = None
 
-    def read(self, text: str, date: str | None) -> tuple[Graph, np.ndarray] | None:
+    def read(self, text: str, date: str | None, detector: Detector) -> tuple[Graph, np.ndarray] | None:
         """A text's graph and the vectors of its words; None if it has no events."""
-        self._kept = None
+        self.detector, self._kept = detector, None
         self._nlp(text, date=date)
         return self._kept
 

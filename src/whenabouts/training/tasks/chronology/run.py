@@ -15,6 +15,7 @@ from whenabouts.corpora.splits import is_held_out, is_sampled
 from whenabouts.encoder.folder import AdapterSpec, ModelFolder, Provenance, Strict, TowerSpec, open_model
 from whenabouts.encoder.runtime import Runtime
 from whenabouts.errors import DataError, RecipeError, unknown
+from whenabouts.timeline.chronology.detector import Detector
 from whenabouts.timeline.chronology.model import TOWER, open_chronology
 from whenabouts.timeline.chronology.network import members
 from whenabouts.timeline.chronology.settings import Settings
@@ -26,6 +27,7 @@ from whenabouts.training.loop import Loop
 from whenabouts.training.progress import Progress
 from whenabouts.training.recipe import Recipe, Source
 from whenabouts.training.task import Verdict, read_options
+from whenabouts.training.tasks.chronology.detection import cross_fitted
 from whenabouts.training.tasks.chronology.judging import Judge
 from whenabouts.training.tasks.chronology.network import Trainable
 from whenabouts.training.tasks.chronology.reading import NARRATIVE, CachedRuntime, GraphReader
@@ -62,25 +64,41 @@ def train(
         )
     if any(source.teacher for source in recipe.data):
         raise RecipeError("A chronology recipe cannot learn from a teacher. Remove data.teacher.")
+    if recipe.start.tower not in (None, TOWER):
+        raise RecipeError(f'start.tower must be "{TOWER}", or be left out.')
     read_options(recipe, _Options)
     start = open_model(recipe.start.model)
-    pools, held_out = read_examples(recipe, data, sample, start)
-    return fit(recipe, start, pools, held_out, restart, accelerator)
+    return fit(recipe, start, *read_examples(recipe, data, sample, start), restart, accelerator)
 
 
 def read_examples(
     recipe: Recipe, data: Path, sample: float, start: ModelFolder
-) -> tuple[list[Pool[Example]], list[Example]]:
-    reader = GraphReader(CachedRuntime(start, threads=torch.get_num_threads()))
-    pools, held_out = [], []
-    for source in recipe.data:
-        documents = [each for each in _documents(source, data) if is_sampled(each.id, source.share * sample)]
+) -> tuple[Detector, list[Pool[Example]], list[Example]]:
+    def is_held(each: Labelled) -> bool:
+        return each.split == "dev" if each.split else is_held_out(each.id, recipe.training.held_out)
+
+    chosen = [
+        [
+            each
+            for each in _documents(source, data)
+            if is_sampled(each.id, source.share * sample) and (source.select or not is_held(each))
+        ]
+        for source in recipe.data
+    ]
+    runtime = CachedRuntime(start, threads=torch.get_num_threads())
+    unseen: dict[str, Detector] = {}
+    if recipe.start and recipe.start.tower:
+        detector = Detector(start.weights(TOWER))
+    else:
+        complete = [each for own in chosen for each in own if "key" in each.covers and not is_held(each)]
+        detector, unseen = cross_fitted(runtime, complete, recipe.seed)
+    reader, pools, held_out = GraphReader(runtime), [], []
+    for source, documents in zip(recipe.data, chosen, strict=True):
         sides: dict[bool, list[Example]] = {False: [], True: []}
         progress = Progress("reading", len(documents), "documents")
         for each in documents:
-            is_held = each.split == "dev" if each.split else is_held_out(each.id, recipe.training.held_out)
-            if (source.select or not is_held) and (read := reader.read(each.text, each.date)):
-                sides[is_held].append(Example(each, *read, source.weight))
+            if read := reader.read(each.text, each.date, unseen.get(each.id, detector)):
+                sides[is_held(each)].append(Example(each, *read, source.weight))
             progress.advance(1)
         _log.info(
             f"{source.corpus or source.path}: {len(sides[False]):,} documents; {len(sides[True]):,} held out"
@@ -92,7 +110,7 @@ def read_examples(
             "Training needs documents to learn from and others to hold out, and one side is empty. "
             "Add documents, use a larger sample, or change training.held_out."
         )
-    return pools, held_out
+    return detector, pools, held_out
 
 
 def _documents(source: Source, data: Path) -> list[Labelled]:
@@ -108,6 +126,7 @@ def _documents(source: Source, data: Path) -> list[Labelled]:
 def fit(
     recipe: Recipe,
     start: ModelFolder,
+    detector: Detector,
     pools: Sequence[Pool[Example]],
     held_out: list[Example],
     restart: bool,
@@ -139,7 +158,9 @@ def fit(
             held_out={name: round(figure, 3) for name, figure in verdict.figures.items()},
         ),
     )
-    tensors = {name: torch.from_numpy(weight) for name, weight in network.weights().items()}
+    tensors = {
+        name: torch.from_numpy(weight) for name, weight in (network.weights() | detector.weights).items()
+    }
     with writing_tower(tensors, TOWER, tower, start.config, start, recipe.output.resolve()) as folder:
         runtime = Runtime(open_model(folder))
         runtime.wait()
@@ -153,8 +174,6 @@ def _starting_network(
     """The network before training, and the tower that its weights come from."""
     assert recipe.start
     options = read_options(recipe, _Options)
-    if recipe.start.tower not in (None, TOWER):
-        raise RecipeError(f'start.tower must be "{TOWER}", or be left out.')
     donor = open_model(options.stitch) if options.stitch else start if recipe.start.tower else None
     weights = donor.weights(TOWER) if donor else {}
     network = Trainable(examples, recipe.training.dropout, len(members(weights)) or options.networks)

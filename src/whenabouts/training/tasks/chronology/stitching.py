@@ -26,7 +26,7 @@ def stitched(fresh: Weights, donor: Runtime, own: Runtime, texts: Sequence[str])
     if len(windows[0]) != len(windows[1]) or not all(map(np.array_equal, *windows)):
         raise RecipeError("options.stitch needs a model with the same tokenizer as start.model.")
     ours, theirs = (_states(runtime, windows[0]) for runtime in (own, donor))
-    members = sorted({name.partition(":")[0] for name in weights})
+    members = sorted({name.partition(":")[0] for name in weights if ":" in name})
     for kind in ("nodes", "words"):
         # A word's vector is the trunk's, which is the first half of a node's.
         inputs = _standardised(ours, fresh, f"0:{kind}")
