@@ -77,3 +77,15 @@ def test_nothing_in_a_result_contradicts_its_rows(seed):
 def test_a_noun_that_a_reader_would_list_has_a_dated_key_row(name, text, noun):
     row = row_at(model(name)(text), noun)
     assert (row.key, row.date) == (True, "2021-05-03")
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "factuality"),
+    [
+        ("The buyer contends that the dealer altered the meter in May 2020.", "altered", "claimed"),
+        ("Police accused the driver of stealing the van on 2 May 2020.", "stealing", "claimed"),
+        ("She alleges that the nurse, who resigned on 2 May 2020, lost the chart.", "resigned", "happened"),
+    ],
+)
+def test_only_what_is_alleged_is_claimed(text, word, factuality):
+    assert row_at(model("base")(text), word).factuality == factuality

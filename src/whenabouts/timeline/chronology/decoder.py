@@ -12,6 +12,7 @@ from whenabouts.scales import FACTUALITIES
 from whenabouts.timeline.chronology.agreement import row_bounds
 from whenabouts.timeline.chronology.dates import Dated, Dater, Pointers
 from whenabouts.timeline.chronology.merging import cluster
+from whenabouts.timeline.chronology.moods import is_alleged, is_undone
 from whenabouts.timeline.chronology.network import FACTUALITY, KEY, LEADING
 from whenabouts.timeline.chronology.ordering import order_rows
 from whenabouts.timeline.chronology.scores import Graph, Scores
@@ -22,6 +23,9 @@ from whenabouts.timex.prefixes import signed_seconds
 _STATED = 100.0
 # What an event that no reader would list still counts for, in a row's date and in the order.
 _LEAST = 0.05
+# The labels hold too few allegations and abandoned plans for the network to be sure of either. In them, an
+# alleged event is marked as claimed nine times in ten, and a plan that is taken back is seldom listed.
+_ALLEGED, _UNDONE = 0.9, 0.5
 
 
 def decode(graph: Graph, scores: Scores, settings: Settings) -> tuple[Row, ...]:
@@ -55,7 +59,10 @@ def decode(graph: Graph, scores: Scores, settings: Settings) -> tuple[Row, ...]:
     names = {index: f"r{place}" for place, index in enumerate(order, 1)}
     pairs = graph.titles.pairs(sorted(group[0] for group in groups))
     logits = scores.titles(pairs)
-    factuality = softmax(scores.events[:, FACTUALITY])
+    factualities = _factualities(nodes.doc, scores, groups, weights)
+    for index, (lead, *_) in enumerate(groups):
+        if factualities[index] == "planned" and is_undone(nodes.doc, events[lead]):
+            importance[index] *= _UNDONE
     titles = [
         graph.titles.spell(lead, pairs.right[near := pairs.of(lead)], logits[near]) for lead, *_ in groups
     ]
@@ -81,11 +88,20 @@ def decode(graph: Graph, scores: Scores, settings: Settings) -> tuple[Row, ...]:
                 confidence=rounded(own.confidence),
                 importance=rounded(importance[index]),
                 key=bool(importance[index] >= settings.key),
-                factuality=FACTUALITIES[int((weights[group] @ factuality[group]).argmax())],
+                factuality=factualities[index],
                 conflicts=own.conflicts,
             )
         )
     return tuple(rows)
+
+
+def _factualities(doc: Doc, scores: Scores, groups: Sequence[list[int]], weights: np.ndarray) -> list[str]:
+    chances = softmax(scores.events[:, FACTUALITY])
+    happened, claimed = map(FACTUALITIES.index, ("happened", "claimed"))
+    doubted = _ALLEGED * chances[:, happened] * [is_alleged(doc, event) for event in doc.events]
+    chances[:, happened] -= doubted
+    chances[:, claimed] += doubted
+    return [FACTUALITIES[int((weights[group] @ chances[group]).argmax())] for group in groups]
 
 
 def _preferences(

@@ -12,6 +12,7 @@ from whenabouts.results.doc import Doc, Event, Time
 from whenabouts.scales import RELATIONS, STATUSES
 from whenabouts.text.roots import root
 from whenabouts.timeline.chronology.features import codes, counted, numbered, place_in
+from whenabouts.timeline.chronology.moods import mood_features
 from whenabouts.timeline.cues import Cue, CueReader
 from whenabouts.timeline.dating import bounds
 from whenabouts.timeline.wording import words
@@ -52,17 +53,7 @@ _LEADS = (
     "his",
     "her",
 )
-_BEFORE, _CLAUSE = 40, 160
-#: Words that may put what follows in doubt, or in the future; and those that may undo what went before.
-_MOODS = tuple(
-    re.compile(rf"\b(?:{words})\b", re.IGNORECASE)
-    for words in (
-        r"alleg\w+|accus\w+|claim(?:s|ed|ing)?|contend\w*|assert\w*|maintain(?:s|ed)|suspect\w*|reportedly",
-        r"plan(?:s|ned)?|scheduled|slated|booked|due (?:on|for|in)|intended|meant|supposed|(?:was|were) to",
-        r"if|unless|could|might|would|should|may",
-        r"but|however|instead|cancel\w+|postpon\w+|abandon\w+|called off|fell through",
-    )
-)
+_BEFORE = 40
 
 
 class Nodes:
@@ -157,19 +148,11 @@ class Nodes:
                 any(map(_DENIAL.fullmatch, lead)),
                 place_in(lead[-1] if lead else "", _LEADS),
                 place_in(event.text.lower()[-2:], ("ed", "ng", "on", "ts", "es", "nt")),
-                *self._moods(event),
+                *mood_features(doc, event),
             ]
             seen[stem] += 1
             rows.append([0, *self._shared(node), *own, *[0] * 9])
         return rows
-
-    def _moods(self, event: Event) -> list[int]:
-        text, (start, end) = self.doc.text, self.doc.sentences[event.sentence]
-        sides = (max(start, event.start - _CLAUSE), event.start), (event.end, min(end, event.end + _CLAUSE))
-        alleged, planned, supposed, undone = (
-            sum(bit * bool(mood.search(text, *side)) for bit, side in enumerate(sides, 1)) for mood in _MOODS
-        )
-        return [alleged, planned + 4 * undone, supposed]
 
     def _time_features(self) -> list[list[int]]:
         dated = [node for node, date in enumerate(self.dates) if date]
