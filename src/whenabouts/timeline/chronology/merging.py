@@ -15,7 +15,9 @@ def cluster(
     events: int, pairs: Pairs, logits: np.ndarray, threshold: float, penalty: Callable[[int, int], float]
 ) -> list[list[int]]:
     """Average-link clustering, from the surest pair down. `penalty` is taken from a pair's log-odds."""
-    known: defaultdict[int, dict[int, float]] = defaultdict(dict)
+    # The sum and the number of the scored pairs between two clusters. Going through a cluster's mentions for
+    # each pair would be quadratic in a text that repeats itself.
+    links: defaultdict[int, dict[int, tuple[float, int]]] = defaultdict(dict)
     likely = np.flatnonzero(logits > threshold)
     is_involved = np.zeros(events, dtype=bool)
     is_involved[pairs.left[likely]] = is_involved[pairs.right[likely]] = True
@@ -23,16 +25,21 @@ def cluster(
     for a, b, logit in zip(
         *(each[needed].tolist() for each in (pairs.left, pairs.right, logits)), strict=True
     ):
-        known[a][b] = known[b][a] = max(logit - penalty(a, b), _FLOOR) if logit > _FLOOR else _FLOOR
+        links[a][b] = links[b][a] = max(logit - penalty(a, b), _FLOOR) if logit > _FLOOR else _FLOOR, 1
     clusters = {event: [event] for event in range(events)}
     owner = list(range(events))
     for pair in likely[np.argsort(-logits[likely], kind="stable")].tolist():
         small, large = sorted(
             (owner[pairs.left[pair]], owner[pairs.right[pair]]), key=lambda at: len(clusters[at])
         )
-        links = [logit for a in clusters[small] for b, logit in known[a].items() if owner[b] == large]
-        if small != large and sum(links) / len(links) > threshold:
-            for event in clusters[small]:
-                owner[event] = large
-            clusters[large] += clusters.pop(small)
+        if small == large or links[small][large][0] / links[small][large][1] <= threshold:
+            continue
+        for other, (total, count) in links.pop(small).items():
+            del links[other][small]
+            if other != large:
+                own_total, own_count = links[large].get(other, (0.0, 0))
+                links[large][other] = links[other][large] = own_total + total, own_count + count
+        for event in clusters[small]:
+            owner[event] = large
+        clusters[large] += clusters.pop(small)
     return sorted(map(sorted, clusters.values()))
