@@ -111,9 +111,8 @@ def test_cosines_agree_with_their_definition(seed):
     chance = random.Random(seed)
 
     def bag():
-        return {
-            term(letter): chance.uniform(0.1, 1) for letter in chance.sample("abcdef", chance.randint(0, 3))
-        }
+        keys = [term("a"), term("b"), 1, 2, -1, -2]  # Groups of synonyms have small numbers.
+        return {key: chance.uniform(0.1, 1) for key in chance.sample(keys, chance.randint(0, 3))}
 
     def cosine(a, b):
         product = sum(a[key] * b[key] for key in a.keys() & b.keys())

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-# The top bits of a term's hash give way to the number of its kind, so one sorted array serves all kinds.
-_KIND_BITS = 5
-_SHIFT = 63 - _KIND_BITS
+# The top bits of a term give way to the number of its kind, so one sorted array serves all kinds.
+_SHIFT = 58
+_MASK = (1 << _SHIFT) - 1
 
 
 class Bags(NamedTuple):
@@ -27,8 +27,8 @@ class Bags(NamedTuple):
         sizes = np.array(list(map(len, bags)))
         owners = np.repeat(np.arange(len(bags)), sizes)
         places, kinds = np.divmod(owners, len(rows[0]))
-        hashes = np.fromiter(chain.from_iterable(bags), np.int64)
-        terms, columns = np.unique(kinds << _SHIFT | hashes >> _KIND_BITS, return_inverse=True)
+        keys = np.fromiter(chain.from_iterable(bags), np.int64)
+        terms, columns = np.unique(kinds << _SHIFT | keys & _MASK, return_inverse=True)
         weights = np.fromiter(chain.from_iterable(bag.values() for bag in bags), np.float32)
         weights /= np.sqrt(np.bincount(owners, weights**2, len(bags)))[owners]
         filled = sizes.reshape(len(rows), -1) > 0
