@@ -37,6 +37,10 @@ from whenabouts.timex import find_times
         ("It is due nxt mth.", ["2021-11"]),
         ("It broke ages ago.", ["PAST_REF"]),
         ("It took a good hour.", ["PT1H"]),
+        ("It began at 15:30 local time (1430 UTC) on 7 October.", ["2021-10-07T15:30"]),
+        ("It began at 8:30 p.m. (9:30 p.m. ET) yesterday.", ["2021-10-11T20:30"]),
+        ("He was a son of William Scott (died 1775), a shipwright.", ["1775"]),
+        ("There died 1500 soldiers.", []),
     ],
 )
 def test_idiom(text, values):

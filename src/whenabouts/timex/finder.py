@@ -87,6 +87,9 @@ def _find(text: str, *, with_loose: bool = False) -> list[Mention]:
     found: list[Mention] = []
     for matched in confirmed(text, _matches(text, tokenize(text), with_loose)):
         mention = _modified(text, matched, found[-1].end if found else 0)
+        if len(found) > 1 and (joined := _past_other_zone(text, found[-2], found[-1], mention)):
+            del found[-2:]
+            mention = joined
         while found and (joined := _joined(text, found[-1], mention)):
             found.pop()
             mention = joined
@@ -196,6 +199,15 @@ def _joined(text: str, left: Mention, right: Mention) -> Mention | None:
         return _weekday_beside(text, left, link, right)
     meaning = _point(left.meaning, link, right.meaning)
     return Mention(left.start, right.end, meaning, left.mod or right.mod) if meaning else None
+
+
+def _past_other_zone(text: str, clock: Mention, aside: Mention, day: Mention) -> Mention | None:
+    """Join a clock time and its day across the same time in another zone: "3 p.m. (1400 GMT) on Tuesday"."""
+    are_clocks = all(isinstance(each.meaning, Point) and not each.meaning.day for each in (clock, aside))
+    opens = _LOCAL_TIME.sub("", text[clock.end : aside.start]).strip() == "("
+    if not (are_clocks and opens and text.startswith(")", aside.end)):
+        return None
+    return _joined(text, clock.at(clock.start, aside.end + 1), day)
 
 
 def _weekday_beside(text: str, left: Mention, link: str, right: Mention) -> Mention | None:

@@ -10,7 +10,7 @@ from whenabouts.timex.prefixes import PRECISIONS, prefix_at
 from whenabouts.timex.values import interval
 
 # How often such a date is right, on the tuning documents.
-_CONFIDENCE = 0.9
+_CONFIDENCE = 0.85
 
 
 def plain_rows(doc: Doc) -> tuple[Row, ...]:

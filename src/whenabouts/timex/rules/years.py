@@ -133,4 +133,5 @@ def _is_year(match: Match, year: int) -> bool:
     stands_alone = match.opens_line() and (after in (":", "#dash", "#paragraph") or is_heading)
     is_circa = before == "." and match.before(2) in ("c", "ca")
     linked = before in WEAK_PREPOSITIONS or before in words("and or ( around circa")
-    return linked or stands_alone or is_circa or after == "#possessive"
+    is_life_date = before in words("born died married founded baptised baptized buried") and match.pauses()
+    return is_life_date or linked or stands_alone or is_circa or after == "#possessive"
