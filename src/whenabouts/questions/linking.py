@@ -9,7 +9,7 @@ import numpy as np
 
 from whenabouts.encoder.heads import softmax
 from whenabouts.questions.chronicle import Chronicle, Entry, Mention
-from whenabouts.questions.lexicon import Term, Vocabulary, embed, find_terms, groups_of
+from whenabouts.questions.lexicon import Term, Vocabulary, embed, find_terms, groups_of, unit
 from whenabouts.scales import FACTUALITIES, MONTHS
 from whenabouts.text.spans import Span
 
@@ -25,6 +25,9 @@ _ASKS = (("when",), ("did",), ("lasted", "when_end"), ("gap",), ("age",))
 _EARLY = re.compile(r"\b(?:first|initial\w*|original\w*|earli\w+|beg[aiu]n\w*|start\w*|onset)\b", re.I)
 _LATE = re.compile(r"\b(?:second|third|last|final\w*|again|late(?:r|st)|repeat\w*|new|another|back)\b", re.I)
 _DETERMINER = re.compile(r"(?:\b(?:the|an?|his|her|its|their|my|our)|'s) $", re.I)
+# Verbs that say little of which event is meant.
+_LIGHT = frozenset(["get", "got", "getting", "go", "going", "went", "come", "came", "coming", "make", "made"])
+_LIGHT |= {"take", "taken", "taking", "took", "put", "done", "happen", "occur", "begin", "start", "place"}
 NEGATION = re.compile(
     r"\b(?:not?|never|none|nobody|nothing|neither|nor|without|cannot|unable|fail(?:s|ed)? to"
     r"|(?:refus|declin)(?:e[sd]?|ing) to)\b|n['’]t\b",
@@ -49,6 +52,7 @@ class RowIndex:
     def __init__(self, chronicle: Chronicle) -> None:
         self.chronicle = chronicle
         self._found: dict[tuple[int, Span], list[tuple[int, Term]]] = {}
+        self._sums: dict[tuple[int, int], tuple[np.ndarray, np.ndarray, np.ndarray]] = {}
         numbers: dict[Term, int] = {}
         words: list[int] = []
         weights, starts = [], []
@@ -124,7 +128,7 @@ class RowIndex:
             axis=2,
         )
         covered = np.maximum(alike[:, :2].max(axis=(0, 1)), 0.7 * alike[:, 2].max(axis=0))
-        whole = np.array([embed(term.word)[1] for term in terms]) @ vectors
+        whole = unit(np.array([embed(term.word)[1] for term in terms], np.float32) @ vectors)
         rivals = [row for row, fit in zip(rows, rough[chosen], strict=True) if fit > 0.75 * rough.max()]
         asks = [operation in group for group in _ASKS]
         early, late, negated = (bool(cue.search(phrase)) for cue in (_EARLY, _LATE, NEGATION))
@@ -144,10 +148,22 @@ class RowIndex:
                     *(negated, negated == bool(NEGATION.search(entry.row.title))),
                     _date_fit(terms, entry.row.date),
                     *_row_features(entry),
+                    any(map(groups_of, self.triggers[row])),
                     *asks,
                 ]
             )
         return Features(rows, pairs.astype(np.float32), vectors, np.array(own, np.float32))
+
+    def are_twins(self, phrase: str, a: int, b: int) -> bool:
+        """Whether two rows have one title, and nothing in the phrase tells them apart."""
+        if (
+            set(self._part(a, TITLE)) != set(self._part(b, TITLE))
+            or _EARLY.search(phrase)
+            or _LATE.search(phrase)
+        ):
+            return False
+        alike = self._vocabulary.likeness([term for _, term in find_terms(phrase)])[:, 1]
+        return np.array_equal(*(alike[:, self._part(row, SENTENCE)].max(axis=1) for row in (a, b)))
 
     def repeats(self, phrase: str, row: int) -> list[int]:
         """The rows that tell of the same kind of event as `row`, and hold as much of the phrase."""
@@ -175,11 +191,12 @@ class RowIndex:
 
     def _fit(self, row: int, part: int, covered: np.ndarray, whole: np.ndarray) -> tuple[float, float]:
         """How much of a part the argument covers, and the cosine of the two as wholes."""
-        words = self._part(row, part)
-        rarity = self._vocabulary.rarity[words]
-        summed = rarity @ self._vocabulary.vectors[words]
-        lengths = float(summed @ summed * (whole @ whole)) ** 0.5
-        return rarity @ covered[words] / (rarity.sum() + 1e-6), summed @ whole / (lengths + 1e-6)
+        if (row, part) not in self._sums:
+            words = self._part(row, part)
+            shares = self._vocabulary.rarity[words] / (self._vocabulary.rarity[words].sum() + 1e-6)
+            self._sums[row, part] = words, shares, unit(shares @ self._vocabulary.vectors[words])
+        words, shares, summed = self._sums[row, part]
+        return float(shares @ covered[words]), float(summed @ whole)
 
 
 def _word_features(phrase: str, found: Sequence[tuple[int, Term]]) -> list[list[float]]:
@@ -191,6 +208,7 @@ def _word_features(phrase: str, found: Sequence[tuple[int, Term]]) -> list[list[
             term.word.endswith(("ed", "ing")),
             bool(_DETERMINER.search(phrase[:start])),
             phrase[start + len(term.word) :].startswith("'s"),
+            term.word in _LIGHT,
             at == 0,
             at == len(found) - 1,
         ]

@@ -37,6 +37,9 @@ _NUMBER = re.compile(
     r"(?P<year>[12]\d{3}s?)|(?P<day>\d\d?(?:st|nd|rd|th)?)|(?P<stamp>\d+[-:/.]\d.*|\d+[ap]m)"
 )
 _LINKS = frozenset(["before", "after", "between", "from", "until", "or", "and", "when", "to", ",", "than"])
+# What may follow the one argument of "When did X happen?" or "How long did X go on?".
+_TRAILING = {"happen", "occur", "take", "place", "last", "go", "on", "run", "continue", "for", "him", "her"}
+_TRAILING |= {"them", "span", "in", "total", "all", "exactly", "when", "what", "date", "been", "gone"}
 # The words that give a question its outline.
 _ASKING = {
     *_LINKS,
@@ -165,6 +168,8 @@ class Parser:
             return Parse(question, operation, ((spans[1][0], spans[-1][1]),))
         scores = np.log(np.array([self.tagger(each) for each in word_features(words, operation)]) + 1e-9)
         runs = best_runs(scores.tolist(), count)
+        if operation in ("when", "lasted") and not _TRAILING.issuperset(words[runs[0][1] + 1 :]):
+            runs = [(runs[0][0], len(words) - 1)]
         return Parse(question, operation, tuple((spans[first][0], spans[last][1]) for first, last in runs))
 
 

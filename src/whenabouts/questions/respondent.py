@@ -95,6 +95,9 @@ class Respondent:
         rival = next((each for each in others if each.chance >= _RIVAL * best.chance), None)
         if best.chance >= self._matcher.thresholds[threshold] and not (rival and _is_a_toss_up(best, rival)):
             return best
+        for phrase, rows in zip(parse.arguments, links, strict=True):
+            if sum(chance for _, chance in rows) < 0.6:
+                return refusal(kind, f"The text does not seem to mention {quoted(phrase)}.")
         return replace(refusal(kind, self._doubt(parse, best, rival)), about=best.about)
 
     def _link(self, phrase: str, parse: Parse) -> Links:
@@ -110,6 +113,8 @@ class Respondent:
             repeats = self._index.repeats(phrase, ranked[0][0])
             row = (min if ordinal["first"] else max)(repeats)
             ranked = [(row, sum(chance for other, chance in ranked if other in repeats))]
+        elif len(ranked) > 1 and self._index.are_twins(phrase, ranked[0][0], ranked[1][0]):
+            ranked[:2] = [(row, (ranked[0][1] + ranked[1][1]) / 2) for row, _ in ranked[:2]]
         return [link for link in ranked[:_TRIED] if link[1] >= _LEAST]
 
     def _doubt(self, parse: Parse, best: Reply, rival: Reply | None) -> str:

@@ -37,6 +37,7 @@ from whenabouts.training.task import Reading, Task, Verdict
 from whenabouts.training.tasks.chronology import run as chronology
 from whenabouts.training.tasks.classification import McTaco, TimeBank
 from whenabouts.training.tasks.events import Narrative
+from whenabouts.training.tasks.matcher import run as matcher
 from whenabouts.training.tasks.phrases import Phrase
 from whenabouts.training.tasks.questions import Questions
 from whenabouts.training.tasks.typical import CommonSense
@@ -62,8 +63,10 @@ def train(
     `sample` is the share of the data to use. The result is the best epoch's, or None in a process other
     than the first.
     """
-    if recipe.task not in (*_TASKS, CHRONOLOGY):
-        raise RecipeError(unknown("task", recipe.task, (*_TASKS, CHRONOLOGY)))
+    if recipe.task not in (*_TASKS, CHRONOLOGY, matcher.TASK):
+        raise RecipeError(unknown("task", recipe.task, (*_TASKS, CHRONOLOGY, matcher.TASK)))
+    if recipe.task == matcher.TASK:
+        return matcher.train(recipe, data_folder(data), sample)
     output = recipe.output.resolve()
     check_output(output)
     accelerator = Accelerator(

@@ -1,16 +1,21 @@
 """The ranker's and the order model's examples: labelled questions against a model's own rows."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
 from whenabouts.corpora.chronologies import Labelled
 from whenabouts.evaluation.questions import rows_of_gold
 from whenabouts.questions.chronicle import Chronicle
+from whenabouts.questions.lexicon import find_terms, groups_of, synonyms, thesaurus
 from whenabouts.questions.linking import Features, RowIndex
 from whenabouts.questions.ordering import Order
 from whenabouts.training.tasks.matcher.questions import gold_parse
+
+# How many of a document's titles are made into arguments.
+_REWORDED = 1
 
 
 def link_examples(
@@ -23,6 +28,8 @@ def link_examples(
     so others are put that way too.
     """
     index, rows = RowIndex(chronicle), rows_of_gold(labelled, chronicle)
+    for own in chance.sample(rows, min(len(rows), _REWORDED)):
+        yield from _reworded(index, own, chance) if own else ()
     for question in labelled.questions:
         if not (parse := gold_parse(question)):
             continue
@@ -41,6 +48,34 @@ def link_examples(
                 }
                 if features := index.features(phrase, operation, hidden):
                     yield features, []
+
+
+def _reworded(
+    index: RowIndex, rows: Sequence[int], chance: random.Random
+) -> Iterator[tuple[Features, list[int]]]:
+    """A title's own words around its verb, a synonym of it, or a decoy: a verb that the text lacks."""
+    told = {group for terms in index.triggers for term in terms for group in groups_of(term)}
+    entry = index.chronicle.entries[rows[0]]
+    before, found, after = entry.row.title.partition(entry.mentions[0].text)
+    if not (found and index.triggers[rows[0]]):
+        return
+    subject, rest = ([term.word for _, term in find_terms(part)] for part in (before, after))
+    around = f"{chance.choice(['the ', ''])}{' '.join(subject[-1:])} {{}} " + " ".join(
+        rest[: chance.randrange(3)]
+    )
+    alike = synonyms(index.triggers[rows[0]][0])
+    decoys = [group for group in chance.sample(_verbs(), 8) if group not in told]
+    verbs = [(chance.choice(alike) if alike and chance.random() < 0.6 else found, list(rows))]
+    verbs += [(chance.choice(synonyms(term)), []) for group in decoys[:1] for _, term in find_terms(group)]
+    for verb, right in verbs:
+        features = index.features(around.format(verb).strip(), chance.choice(["when", "when", "did", "gap"]))
+        if features and (not right or set(right) & set(features.rows)):
+            yield features, right
+
+
+@cache
+def _verbs() -> list[str]:
+    return sorted({group for groups in thesaurus().values() for group in groups})
 
 
 def order_examples(labelled: Labelled, chronicle: Chronicle) -> Iterator[tuple[np.ndarray, bool]]:
