@@ -19,7 +19,7 @@ _AGE = re.compile(
     r"|\b(?:s?he|I) was (?:only |just )?(?P<bare>\d\d)(?=[.,]| when| and| at)",
     re.I,
 )
-_BORN = re.compile(r"\b(?:born|birth|DOB)\b|\bb\.|\((?=[^()]*\d{4}\s*[-–—][^()]*\d{4}\))", re.I)
+_BORN = re.compile(r"\b(?:born|birth|DOB)\b|\bb\.|\((?=[^()]*\d{4}[^()]*[-–—][^()]*\d{4}[^()]*\))", re.I)
 _WHO = re.compile(r"\b(?:was|is|were|did)\s+(.*)", re.I | re.S)
 _YEAR = UNIT_SECONDS["year"]
 # How far after "born" its date stands, and how far from a birth or an age its person's name, in characters.
@@ -34,10 +34,33 @@ class _Age:
 
 
 def age(asking: Asking, at: int) -> Reply:
-    replies = [*_stated(asking, at), *_from_birth(asking, at), *_from_another_age(asking, at)]
+    row = asking.chronicle[at]
+    counted = _from_birth(asking, row.date, named(row), at) if row.date else ()
+    replies = [*_stated(asking, at), *counted, *_from_another_age(asking, at)]
     lacking = refusal(
         "length", f"The text gives no age or birth to count from for {named(asking.chronicle[at])}."
     )
+    return max(replies, key=lambda reply: reply.chance, default=lacking)
+
+
+def age_in(asking: Asking) -> Reply:
+    """At a date that the question gives, or else as the text first states it."""
+    if asking.phrase:
+        date = next(filter(None, (prefix_of(time.value) for time in asking.phrase.resolved)), None)
+        replies = list(_from_birth(asking, date, written(date))) if date else []
+    else:
+        told = ((at, mention, each) for at, mention in _sentences(asking) for each in _ages(mention))
+        replies = [
+            _reply(
+                each.seconds,
+                f"as the text states: {quoted(each.words)}",
+                (at,),
+                _fit(asking, mention, each.start) * (0.8 - 0.3 * each.start / len(mention.source)),
+                exact=True,
+            )
+            for at, mention, each in told
+        ]
+    lacking = refusal("length", "The text gives no age, or no birth and date to count from.")
     return max(replies, key=lambda reply: reply.chance, default=lacking)
 
 
@@ -84,22 +107,19 @@ def _sentences(asking: Asking) -> Iterator[tuple[int, Mention]]:
                 yield at, mention
 
 
-def _from_birth(asking: Asking, at: int) -> Iterator[Reply]:
-    row = asking.chronicle[at]
-    if not row.date:
-        return
+def _from_birth(asking: Asking, date: str, name: str, *rows: int) -> Iterator[Reply]:
     for other, mention in _sentences(asking):
         born = _BORN.search(mention.source, *mention.sentence)
-        if not born or (other == at and mention.text.lower() in ("born", "birth")):
+        if not born or (other in rows and mention.text.lower() in ("born", "birth")):
             continue
         after = (time.value for time in mention.times if 0 <= time.start - born.start() < _DATE_REACH)
         own = asking.chronicle[other].date if mention.start == born.start() else None
         birth = next(filter(None, map(prefix_of, after)), own)
-        if birth and 0 < (span := apart(birth, row.date))[0] < 125 * _YEAR:
+        if birth and 0 < (span := apart(birth, date))[0] < 125 * _YEAR:
             # Of several births, the first told is most often that of the text's subject.
             chance = _fit(asking, mention, born.start()) * (0.9 - 0.1 * born.start() / len(mention.source))
-            how = f"from a birth dated {written(birth)} to {named(row)}"
-            yield _reply(span[0], how, (other, at), chance, exact=span[1] in ("day", "minute"))
+            how = f"from a birth dated {written(birth)} to {name}"
+            yield _reply(span[0], how, (other, *rows), chance, exact=span[1] in ("day", "minute"))
 
 
 def _from_another_age(asking: Asking, at: int) -> Iterator[Reply]:

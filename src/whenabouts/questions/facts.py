@@ -2,12 +2,13 @@
 
 import math
 import re
+from dataclasses import replace
 
 from whenabouts.questions.asking import Asking
 from whenabouts.questions.lengths import ending_of
 from whenabouts.questions.lexicon import find_terms, groups_of
 from whenabouts.questions.linking import NEGATION
-from whenabouts.questions.replies import Reply, named, on, quoted, refusal, written
+from whenabouts.questions.replies import Reply, listed, named, on, quoted, refusal, written
 from whenabouts.results.rows import Row
 from whenabouts.text.roots import root
 from whenabouts.timex.prefixes import coarsened, compatible, extent, precision_of, shifted
@@ -19,10 +20,13 @@ _BASES = {
     "corrected": "as corrected",
 }
 _UNSETTLED = {"claimed": "only alleged", "planned": "only planned", "hypothetical": "only a possibility"}
+# An order that is less probable than this is not built on.
+_SURE = 0.7
 _FINENESS = ("year", "month", "day", "minute")
 _CLAUSE_BREAK = re.compile(
     r"[,;:.()]|\b(?:but|and|that|because|until|when|after|before|who|which|so)\b", re.I
 )
+_ENDING = re.compile(r"\b(?:finish|stop|end|clos|ceas|complet|conclud)(?:e?s?|p?ed|p?ing)\b", re.I)
 _IS_TO_COME = r"^\W*(?:will|is|are|does|do)\b"
 
 
@@ -31,6 +35,8 @@ def when(asking: Asking, at: int) -> Reply:
     row = entry.row
     if _is_denied(asking, at) and not NEGATION.search(asking.parse.question):
         return refusal("date", f"The text says that this did not happen: {quoted(row.title)}.")
+    if row.end and _ENDING.search(asking.parse.arguments[0]) and not _ENDING.search(row.title):
+        return when_end(asking, at)
     if not row.date:
         told = [time.text for mention in entry.mentions for time in mention.tied if time.type != "SET"]
         only = f", only {quoted(told[0])}" if told else ""
@@ -121,8 +127,8 @@ def did_in(asking: Asking, at: int) -> Reply:
 def _ordered(asking: Asking, kind: str, a: int, b: int) -> Reply:
     """Which of two rows starts first: `value` is whether `a` does."""
     chronicle, chance = asking.chronicle, asking.order.before(a, b)
-    for at, phrase in zip((a, b), asking.parse.arguments, strict=True):
-        if chronicle[at].factuality == "negated" and _is_denied(asking, at) and not NEGATION.search(phrase):
+    for at in (a, b):
+        if chronicle[at].factuality == "negated" and not NEGATION.search(asking.parse.question):
             return refusal(kind, f"The text says that one did not happen: {quoted(chronicle[at].title)}.")
     first, second = (named(chronicle[at]) for at in ((a, b) if chance > 0.5 else (b, a)))
     if abs(chance - 0.5) < 0.1:
@@ -142,32 +148,65 @@ def is_before(asking: Asking, a: int, b: int) -> Reply:
     return Reply("yesno", f"{'Yes' if value else 'No'}: {order.text}", value, order.rows, chance=order.chance)
 
 
-def which_first(asking: Asking, a: int, b: int) -> Reply:
-    order = _ordered(asking, "events", a, b)
-    if order.refused:
-        return order
-    winner = a if order.value == (asking.parse.operation == "which_first") else b
-    return Reply("events", order.text, None, (winner,), chance=order.chance)
+def which_first(asking: Asking, *rows: int) -> Reply:
+    """The first or the last of two rows or more."""
+    winner, replies = (min if asking.parse.operation == "which_first" else max)(rows), []
+    for other in (row for row in rows if row != winner):
+        replies.append(order := _ordered(asking, "events", *sorted((winner, other))))
+        if order.refused:
+            return order
+        if not order.value:
+            winner = other
+    chance = math.prod(order.chance for order in replies)
+    if len(rows) == 2:
+        return replace(order, value=None, rows=(winner,))
+    place, title = asking.parse.operation.removeprefix("which_"), named(asking.chronicle[winner])
+    others = listed([named(asking.chronicle[row]) for row in sorted(rows) if row != winner])
+    text = f"{title} came {place}, {'before' if place == 'first' else 'after'} {others}."
+    return Reply("events", text, None, (winner,), chance=chance)
 
 
 def is_during(asking: Asking, a: int, b: int) -> Reply:
-    inner, outer = asking.chronicle[a], asking.chronicle[b]
-    both = f"{named(inner)} and {named(outer)}"
-    same = asking.says(r"\bsame (day|month|year)\b")
-    value = None
-    if inner.date and outer.date and same:
+    rows = asking.chronicle[a], asking.chronicle[b]
+    both, same = " and ".join(map(named, rows)), asking.says(r"\bsame (day|month|year)\b")
+    value, evidence = None, {a, b}
+    if same and rows[0].date and rows[1].date:
         unit = same[1].lower()
-        one, other = coarsened(inner.date, unit), coarsened(outer.date, unit)
+        one, other = coarsened(rows[0].date, unit), coarsened(rows[1].date, unit)
         is_exact = precision_of(one) == precision_of(other) == unit
         value = compatible(one, other) if is_exact or not compatible(one, other) else None
-    elif inner.date and outer.date:
-        own, start, end = extent(inner.date), extent(outer.date), extent(outer.end or outer.date)
-        if own.end <= start.start or (outer.end and end.end <= own.start):
-            value = False
-        elif outer.end and start.start <= own.start and own.end <= end.end:
-            value = True
-        both += f", which lasted until {written(outer.end)}" if outer.end else ""
+    elif not same:
+        # "Did A happen during B?", but "Was A still so when B happened?".
+        inner, outer = (b, a) if asking.says(r"\bwhen\b|\btime of\b") else (a, b)
+        value, until, more = _lies_in(asking, inner, outer)
+        both, evidence = (
+            f"{named(asking.chronicle[inner])} and {named(asking.chronicle[outer])}{until}",
+            {a, b, more},
+        )
     if value is None:
         return refusal("yesno", f"The text does not settle it for {both}.")
-    text = f"{'Yes' if value else 'No'}, by the dates of {both}."
-    return Reply("yesno", text, value, (min(a, b), max(a, b)), chance=inner.confidence * outer.confidence)
+    chance = math.prod(row.confidence if row.date else 0.8 for row in rows)
+    return Reply(
+        "yesno",
+        f"{'Yes' if value else 'No'}, going by {both}.",
+        value,
+        tuple(sorted(evidence)),
+        chance=chance,
+    )
+
+
+def _lies_in(asking: Asking, inner: int, outer: int) -> tuple[bool | None, str, int]:
+    """Whether one row starts while another lasts; how that one ends, in words; and the row that says so."""
+    chronicle, begun = asking.chronicle, asking.order.before(outer, inner)
+    date, end = chronicle[inner].date, chronicle[outer].end
+    if begun < 1 - _SURE:
+        return False, "", outer
+    if end and date and not compatible(date, end):
+        inside = extent(date).start < extent(end).start
+        return inside if begun > _SURE or not inside else None, f", which lasted until {written(end)}", outer
+    last = None if end else ending_of(asking, outer)
+    if last is not None and last != inner and begun > _SURE:
+        ended = asking.order.before(last, inner)
+        inside = ended < 0.5 if max(ended, 1 - ended) > _SURE else None
+        return inside, f", which ended with {named(chronicle[last])}", last
+    return None, "", outer

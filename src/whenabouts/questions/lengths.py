@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from whenabouts import timex
 from whenabouts.questions.asking import Asking
 from whenabouts.questions.chronicle import Entry, Mention
 from whenabouts.questions.durations import apart, as_duration, in_words
@@ -19,6 +20,7 @@ _UNIT = r"\b(?:many|of|in) (second|minute|hour|day|week|month|year)s\b"
 _NOT_A_LENGTH = re.compile(r"[\s-]*(?:old|ago|after|later|before|earlier|prior|of age)\b", re.I)
 # A year stands in for the missing one, so that two such dates can be subtracted.
 _YEARLESS = re.compile(r"XXXX-(?:\d\d-\d\d|XX-XX(?=T))(?:T\d\d:\d\d)?")
+_AT_MOST = r"\b(?:within|less|shorter|fewer|under|at most|no (?:more|longer)|inside)\b"
 # How many rows on the end of a state is looked for.
 _REACH = 200
 
@@ -176,6 +178,36 @@ def ending_of(asking: Asking, at: int, *, backwards: bool = False) -> int | None
         if chronicle[row].factuality == "happened" and chronicle[row].key and groups(row) & wanted
     ]
     return next((row for row in found if roots(row) & roots(at)), found[0] if found else None)
+
+
+def is_longer(asking: Asking, at: int) -> Reply:
+    return _compared(asking, lasted(asking, at))
+
+
+def is_within(asking: Asking, a: int, b: int) -> Reply:
+    """ "Was A within a week of B?", or "more than a week after B?", which also needs that order."""
+    reply, side = _compared(asking, gap(asking, a, b)), asking.says(r"\b(?:(after)|before)\b")
+    if reply.value and side and (a < b) == bool(side[1]):
+        first, second = (named(asking.chronicle[at]) for at in sorted((a, b)))
+        return replace(reply, value=False, text=f"No: {first} came before {second}.")
+    return reply
+
+
+def _compared(asking: Asking, length: Reply) -> Reply:
+    """A length, against the one that the question gives."""
+    times = timex.find_times(re.sub(r"\b(?:after|before|of|within) ", "", asking.parse.frame), None)[0]
+    limit = next(filter(None, (duration_seconds(t.value) for t in times if t.type == "DURATION")), None)
+    if not limit:
+        return refusal("yesno", "This question has no length of time that could be read.")
+    if length.refused:
+        return replace(length, kind="yesno")
+    seconds = duration_seconds(str(length.value)) or 0
+    if seconds == limit:
+        value = bool(asking.says(r"\b(?:within|at most|at least|no (?:more|longer|less))\b"))
+    else:
+        value = (seconds < limit) == bool(asking.says(_AT_MOST))
+    text = f"{'Yes' if value else 'No'}: {length.text[0].lower()}{length.text[1:]}"
+    return replace(length, kind="yesno", value=value, text=text)
 
 
 def ago(asking: Asking, at: int) -> Reply:

@@ -12,12 +12,15 @@ from whenabouts.scales import MONTHS, WEEKDAYS
 from whenabouts.text.spans import Span
 from whenabouts.text.words import plain
 
-#: Each operation, and how many events it names. "status" is any of the question tower's finer questions.
+#: Each operation, and how many events it names. "status" is any of the question tower's finer questions,
+#: and "unnamed" is a "What came next?" that does not say after what.
 OPERATIONS: Mapping[str, int] = {
     **dict.fromkeys(["other", "status", "all", "first", "last", "window", "actor"], 0),
+    **dict.fromkeys(["unnamed", "age_in"], 0),
     **dict.fromkeys(["when", "when_end", "did", "did_in", "lasted", "age", "ago", "often", "typical"], 1),
-    **dict.fromkeys(["next", "previous", "before", "after", "during"], 1),
+    **dict.fromkeys(["next", "previous", "before", "after", "during", "is_longer"], 1),
     **dict.fromkeys(["is_before", "is_after", "is_during", "which_first", "which_last", "gap", "between"], 2),
+    "is_within": 2,
 }
 #: A word is outside the arguments, opens one, or continues one.
 OUTSIDE, OPENS, CONTINUES = range(3)
@@ -27,6 +30,7 @@ _CLASSES = {
     **dict.fromkeys([*MONTHS, *(month[:3] for month in MONTHS), "sept"], "<month>"),
     **dict.fromkeys(WEEKDAYS, "<weekday>"),
     **dict.fromkeys(["seconds", "minutes", "hours", "days", "weeks", "months", "years"], "<units>"),
+    **dict.fromkeys(["minute", "hour", "week", "fortnight"], "<unit>"),
     **dict.fromkeys(["is", "are", "was", "were", "isn't", "aren't", "wasn't", "weren't"], "<be>"),
     **dict.fromkeys(["do", "does", "did", "don't", "doesn't", "didn't"], "<do>"),
     **dict.fromkeys(["has", "have", "had", "hasn't", "haven't", "hadn't"], "<have>"),
@@ -36,6 +40,9 @@ _CLASSES = {
 _NUMBER = re.compile(
     r"(?P<year>[12]\d{3}s?)|(?P<day>\d\d?(?:st|nd|rd|th)?)|(?P<stamp>\d+[-:/.]\d.*|\d+[ap]m)"
 )
+_CHOOSING = re.compile(r"\W*(?:who|which|what)\b(?: \w+)*? (\w+) (?:first|last|earlier|later)\b", re.I)
+_PLAIN_VERB = re.compile(r"c[ao]m\w+|happen\w*|occur\w*|place|was|is|do|done|one|event|gets?|got", re.I)
+_THIRD = re.compile(r", (?=(?:the|his|her|their|its|an?) )", re.I)
 _LINKS = frozenset(["before", "after", "between", "from", "until", "or", "and", "when", "to", ",", "than"])
 # What may follow the one argument of "When did X happen?" or "How long did X go on?".
 _TRAILING = {"happen", "occur", "take", "place", "last", "go", "on", "run", "continue", "for", "him", "her"}
@@ -67,6 +74,8 @@ _ASKING |= {
     "during",
     "while",
     "end",
+    "within",
+    "<unit>",
 }
 
 
@@ -80,6 +89,13 @@ class Parse:
     @property
     def arguments(self) -> list[str]:
         return [self.question[start:end] for start, end in self.spans]
+
+    @property
+    def names(self) -> list[str]:
+        """The arguments, each with the verb that they share, as in "Who died first, Ann or Bob?"."""
+        shared = _CHOOSING.match(self.frame) if self.operation.startswith("which") else None
+        verb = f" {shared[1]}" if shared and not _PLAIN_VERB.fullmatch(shared[1]) else ""
+        return [argument + verb for argument in self.arguments]
 
     @property
     def frame(self) -> str:
@@ -170,7 +186,10 @@ class Parser:
         runs = best_runs(scores.tolist(), count)
         if operation in ("when", "lasted") and not _TRAILING.issuperset(words[runs[0][1] + 1 :]):
             runs = [(runs[0][0], len(words) - 1)]
-        return Parse(question, operation, tuple((spans[first][0], spans[last][1]) for first, last in runs))
+        found = [(spans[first][0], spans[last][1]) for first, last in runs]
+        if operation.startswith("which") and (third := _THIRD.search(question, *found[0])):
+            found[:1] = [(found[0][0], third.start()), (third.end(), found[0][1])]
+        return Parse(question, operation, tuple(found))
 
 
 def best_runs(scores: Sequence[Sequence[float]], count: int) -> list[tuple[int, int]]:

@@ -3,7 +3,6 @@
 import itertools
 import math
 import re
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
@@ -16,6 +15,7 @@ from whenabouts.questions.matcher import Matcher, open_matcher
 from whenabouts.questions.ordering import Order
 from whenabouts.questions.parsing import Parse
 from whenabouts.questions.replies import Reply, named, quoted, refusal
+from whenabouts.timex.prefixes import compatible
 
 NOT_TEMPORAL = (
     'This does not ask about time. Ask, for instance, "When did X happen?", "How long did X last?", '
@@ -28,12 +28,15 @@ _OPERATIONS: Mapping[str, tuple[str, str, Callable[..., Reply]]] = {
     "did": ("yesno", "yesno", facts.did),
     "did_in": ("yesno", "yesno", facts.did_in),
     "is_during": ("yesno", "yesno", facts.is_during),
+    "is_longer": ("yesno", "yesno", lengths.is_longer),
+    "is_within": ("yesno", "yesno", lengths.is_within),
     **dict.fromkeys(["is_before", "is_after"], ("yesno", "yesno", facts.is_before)),
     **dict.fromkeys(["which_first", "which_last"], ("events", "which", facts.which_first)),
     "gap": ("length", "length", lengths.gap),
     "lasted": ("length", "length", lengths.lasted),
     "ago": ("length", "length", lengths.ago),
     "often": ("length", "length", lengths.often),
+    "age_in": ("length", "length", ages.age_in),
     "age": ("length", "length", ages.age),
     **dict.fromkeys(["all", "window", "actor"], ("events", "list", lists.everything)),
     **dict.fromkeys(["first", "last"], ("events", "list", lists.first_or_last)),
@@ -43,9 +46,13 @@ _OPERATIONS: Mapping[str, tuple[str, str, Callable[..., Reply]]] = {
     "during": ("events", "list", lists.during),
 }
 # The rows that are tried for an argument: this many at most, and none less probable than this.
-_TRIED, _LEAST = 3, 0.04
+_TRIED, _LEAST = 4, 0.03
+# A name is taken to be absent if all rows together are less probable than the first, and doubted below the second.
+_PRESENT, _PLAIN = 0.35, 0.6
 # A second reading of a name is told to the reader once it is this share as probable as the first.
 _RIVAL = 0.5
+# People mostly ask what their text can answer, so a reading that gives no answer counts for this much.
+_UNANSWERABLE = 0.4
 _ORDINAL = re.compile(
     r"\b(?:(?P<first>first)|(?P<last>last(?! (?:week|month|year|night|\w+day))|most recent\w*|latest))\b",
     re.I,
@@ -79,8 +86,10 @@ class Respondent:
             return refusal("events", "Questions of status, mood or negation are answered for one text only.")
         if parse.operation == "other":
             return refusal("events", NOT_TEMPORAL)
+        if parse.operation == "unnamed":
+            return refusal("events", 'Name the event to count from, as in "What came right after the sale?".')
         kind, threshold, operate = _OPERATIONS.get(parse.operation, ("length", "length", self._as_is_typical))
-        links = [self._link(phrase, parse) for phrase in parse.arguments]
+        links = [self._link(name, parse) for name in parse.names]
         for phrase, rows in zip(parse.arguments, links, strict=True):
             if not rows:
                 return refusal(kind, f"The text does not seem to mention {quoted(phrase)}.")
@@ -90,15 +99,11 @@ class Respondent:
             both = " and ".join(map(quoted, parse.arguments))
             return refusal(kind, f"{both} seem to name one event: {named(self.chronicle[links[0][0][0]])}.")
         best, *others = readings
-        if best.refused:
-            return best
         rival = next((each for each in others if each.chance >= _RIVAL * best.chance), None)
-        if best.chance >= self._matcher.thresholds[threshold] and not (rival and _is_a_toss_up(best, rival)):
+        is_sure = best.chance >= self._matcher.thresholds[threshold] and not _is_a_toss_up(best, rival)
+        if is_sure and not best.refused:
             return best
-        for phrase, rows in zip(parse.arguments, links, strict=True):
-            if sum(chance for _, chance in rows) < 0.6:
-                return refusal(kind, f"The text does not seem to mention {quoted(phrase)}.")
-        return replace(refusal(kind, self._doubt(parse, best, rival)), about=best.about)
+        return replace(refusal(kind, self._doubt(parse, links, best, rival)), about=best.about)
 
     def _link(self, phrase: str, parse: Parse) -> Links:
         features = self._index.features(phrase, parse.operation)
@@ -106,7 +111,7 @@ class Respondent:
             return []
         chances = self._matcher.ranker(features).tolist()
         ranked = sorted(zip(features.rows, chances, strict=True), key=lambda link: -link[1])
-        if sum(chances) < 0.35:
+        if sum(chances) < _PRESENT:
             return []
         ordinal = _ORDINAL.search(parse.question) if parse.operation == "when" else None
         if ordinal and not _ORDINAL.search(self.chronicle[ranked[0][0]].title):
@@ -117,10 +122,15 @@ class Respondent:
             ranked[:2] = [(row, (ranked[0][1] + ranked[1][1]) / 2) for row, _ in ranked[:2]]
         return [link for link in ranked[:_TRIED] if link[1] >= _LEAST]
 
-    def _doubt(self, parse: Parse, best: Reply, rival: Reply | None) -> str:
-        for phrase, own, other in zip(
-            parse.arguments, best.about, rival.about if rival else (), strict=False
-        ):
+    def _doubt(self, parse: Parse, links: Sequence[Links], best: Reply, rival: Reply | None) -> str:
+        for phrase, rows in zip(parse.arguments, links, strict=True):
+            if sum(chance for _, chance in rows) < _PLAIN:
+                nearest = named(self.chronicle[rows[0][0]])
+                return f"The text does not seem to mention {quoted(phrase)}, unless it is {nearest}."
+        if best.refused:
+            return best.text
+        others = rival.about if rival else best.about
+        for phrase, own, other in zip(parse.arguments, best.about, others, strict=True):
             if own != other:
                 first, second = (named(self.chronicle[at]) for at in sorted((own, other)))
                 return f"{quoted(phrase)} fits two events: {first} and {second}."
@@ -137,20 +147,46 @@ class Respondent:
 
 def _readings(asking: Asking, operate: Callable[..., Reply], links: Sequence[Links]) -> list[Reply]:
     """The distinct answers, the likeliest first. Ways of linking that agree add up their probabilities."""
-    agreeing = defaultdict(list)
+    replies, possible = [], 1.0
     for choice in itertools.product(*links):
-        rows = tuple(row for row, _ in choice)
-        if len(set(rows)) == len(rows):
-            reply = operate(asking, *rows)
-            chance = reply.chance * math.prod(chance for _, chance in choice)
-            said = reply.rows if reply.kind == "events" else reply.value
-            agreeing[reply.refused, said].append(replace(reply, about=rows, chance=chance))
-    merged = [
-        replace(max(same, key=lambda reply: reply.chance), chance=sum(reply.chance for reply in same))
-        for same in agreeing.values()
-    ]
+        rows, chance = tuple(row for row, _ in choice), math.prod(chance for _, chance in choice)
+        if len(set(rows)) < len(rows):
+            possible -= chance
+            continue
+        reply = operate(asking, *rows)
+        weight = _UNANSWERABLE if reply.refused else 1
+        possible -= (1 - weight) * chance
+        replies.append(replace(reply, about=rows, chance=reply.chance * chance * weight))
+    agreeing: list[list[Reply]] = []
+    for reply in sorted(replies, key=lambda reply: -reply.chance):
+        if same := next((group for group in agreeing if _agree(group[0], reply)), None):
+            same.append(reply)
+        else:
+            agreeing.append([reply])
+    merged = (
+        replace(_finest(same), chance=sum(reply.chance for reply in same) / possible) for same in agreeing
+    )
     return sorted(merged, key=lambda reply: -reply.chance)
 
 
-def _is_a_toss_up(best: Reply, rival: Reply) -> bool:
-    return not rival.refused and rival.chance > 0.8 * best.chance
+def _agree(one: Reply, other: Reply) -> bool:
+    if one.refused or other.refused:
+        return one.refused == other.refused
+    if one.kind == "date":
+        return compatible(str(one.value), str(other.value))
+    if one.kind != "events":
+        return one.value == other.value
+    if one.rows and other.rows and one.rows[0] in one.about and other.rows[0] in other.about:
+        # To "Which came first?", both pick the same one of its names.
+        return one.about.index(one.rows[0]) == other.about.index(other.rows[0])
+    return one.rows == other.rows
+
+
+def _finest(agreeing: Sequence[Reply]) -> Reply:
+    """The likeliest reply, or a likely one that gives its date more exactly."""
+    likely = [reply for reply in agreeing if reply.chance >= 0.3 * agreeing[0].chance]
+    return max(likely, key=lambda reply: len(str(reply.value))) if likely[0].kind == "date" else likely[0]
+
+
+def _is_a_toss_up(best: Reply, rival: Reply | None) -> bool:
+    return rival is not None and not rival.refused and rival.chance > 0.8 * best.chance

@@ -15,7 +15,7 @@ from whenabouts.questions.ordering import Order
 from whenabouts.training.tasks.matcher.questions import gold_parse
 
 # How many of a document's titles are made into arguments.
-_REWORDED = 1
+_REWORDED = 2
 
 
 def link_examples(
@@ -33,7 +33,7 @@ def link_examples(
     for question in labelled.questions:
         if not (parse := gold_parse(question)):
             continue
-        for phrase, argument in zip(parse.arguments, question.arguments, strict=True):
+        for phrase, argument in zip(parse.names, question.arguments, strict=True):
             operation = "did" if parse.operation == "when" and chance.random() < 0.3 else parse.operation
             right = [] if argument.row is None else rows[argument.row]
             features = index.features(phrase, operation)

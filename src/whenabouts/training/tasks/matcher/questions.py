@@ -23,6 +23,8 @@ _PLAIN = re.compile(
     r"What (?:events? )?(?:happen(?:ed|s)|occurr?ed|took place) "
     r"(before|after|during|while|(?:at|around) the same time(?: as| that)?) (.+?)\??"
 )
+_KINDS = "treatments tests steps actions symptoms drugs changes motions awards battles jobs problems".split()  # noqa: SIM905
+_STATES = ["in office", "in hospital", "in prison", "alive", "open", "down", "married", "abroad", "at school"]
 _HARVEST = {
     "V": re.compile(r"(?:When|(?:On |In |At )?[Ww]hat \w+) did (.+)\?"),
     "P": re.compile(r"(?:When|(?:On |In |At )?[Ww]hat \w+) (?:was|were) (.+(?:ed|en|t|d)\b.*)\?"),
@@ -93,6 +95,13 @@ def _phrases(documents: Sequence[Labelled]) -> dict[str, list[str]]:
 def _fill(slot: str, phrases: dict[str, list[str]], chance: random.Random) -> str:
     if slot == "U":
         return "days"
+    if slot == "L":
+        counted = f"{chance.choice(['two', 'three', 'six', 'ten', '24', '30', '90'])} days"
+        return chance.choice([counted, counted, "an hour", "a day", "a week", "a month", "a year"])
+    if slot == "Z":
+        return f"{chance.choice(phrases['W'])} {chance.choice(['still ', ''])}{chance.choice(_STATES)}"
+    if slot == "K":
+        return chance.choice(_KINDS)
     if slot == "D":
         return _date(chance)
     if slot == "T":
