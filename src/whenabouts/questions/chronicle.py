@@ -2,12 +2,16 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from whenabouts.results.chains import Anchor
 from whenabouts.results.doc import Doc, Event, Time
 from whenabouts.results.rows import Row
 from whenabouts.text.spans import Span
+from whenabouts.timex.prefixes import prefix_of
+
+# The confidence in a date beside a mention, where the row has none.
+_BESIDE = 0.6
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,6 +41,24 @@ class Entry:
 
     row: Row
     mentions: tuple[Mention, ...]
+
+    @property
+    def date(self) -> str | None:
+        """The row's date, or one beside a mention that lies within it: the hour of its day, say."""
+        own = self.row.date or ""
+        for mention in () if "date" in self.row.corrected else self.mentions:
+            told = [(time, prefix) for time in mention.times if (prefix := prefix_of(time.value))]
+            near = [prefix for time, prefix in told if time in mention.tied or (own and len(told) == 1)]
+            if len(set(near)) == 1 and near[0].startswith(own) and near[0] != own:
+                return near[0]
+        return self.row.date
+
+    @property
+    def dated(self) -> Row:
+        """The row with that date."""
+        if (date := self.date) == self.row.date:
+            return self.row
+        return replace(self.row, date=date, basis="stated", confidence=self.row.confidence or _BESIDE)
 
 
 @dataclass(frozen=True)

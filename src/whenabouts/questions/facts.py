@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from whenabouts.questions.asking import Asking
-from whenabouts.questions.lengths import ending_of
+from whenabouts.questions.lengths import ending_of, range_beside
 from whenabouts.questions.lexicon import find_terms, groups_of
 from whenabouts.questions.linking import NEGATION
 from whenabouts.questions.replies import Reply, listed, named, on, quoted, refusal, written
@@ -22,6 +22,8 @@ _BASES = {
 _UNSETTLED = {"claimed": "only alleged", "planned": "only planned", "hypothetical": "only a possibility"}
 # An order that is less probable than this is not built on.
 _SURE = 0.7
+# An order whose probability is this near to a half is open.
+_OPEN = 0.1
 _FINENESS = ("year", "month", "day", "minute")
 _CLAUSE_BREAK = re.compile(
     r"[,;:.()]|\b(?:but|and|that|because|until|when|after|before|who|which|so)\b", re.I
@@ -32,8 +34,9 @@ _IS_TO_COME = r"^\W*(?:will|is|are|does|do)\b"
 
 def when(asking: Asking, at: int) -> Reply:
     entry = asking.chronicle.entries[at]
-    row = entry.row
-    if _is_denied(asking, at) and not NEGATION.search(asking.parse.question):
+    row = entry.dated
+    is_of_the_plan = re.search(r"\b(?:planned|scheduled|due|meant|supposed)\b", asking.parse.question, re.I)
+    if _is_denied(asking, at) and not (is_of_the_plan or NEGATION.search(asking.parse.question)):
         return refusal("date", f"The text says that this did not happen: {quoted(row.title)}.")
     if row.end and _ENDING.search(asking.parse.arguments[0]) and not _ENDING.search(row.title):
         return when_end(asking, at)
@@ -54,8 +57,8 @@ def when(asking: Asking, at: int) -> Reply:
 def when_end(asking: Asking, at: int) -> Reply:
     entry = asking.chronicle.entries[at]
     row, title = entry.row, quoted(entry.row.title)
-    if row.end:
-        return Reply("date", f"{title} lasted until {written(row.end)}.", row.end, (at,), chance=0.8)
+    if end := row.end or (range_beside(entry) or [None])[-1]:
+        return Reply("date", f"{title} lasted until {written(end)}.", end, (at,), chance=0.8)
     if row.date and any("end" in groups_of(term) for term in asking.index.triggers[at]):
         return when(asking, at)
     length = next((mention.stated_duration for mention in entry.mentions if mention.stated_duration), None)
@@ -78,12 +81,17 @@ def _is_denied(asking: Asking, at: int) -> bool:
     mention = entry.mentions[0]
     lead_in = mention.source[max(mention.sentence[0], mention.start - 60) : mention.start]
     near = " ".join(_CLAUSE_BREAK.split(lead_in)[-1].split()[-4:])
-    return entry.row.factuality == "negated" or bool(NEGATION.search(re.sub("not only|No\\. ", "", near)))
+    if re.match(r"(?: \S+){0,4}? until\b", mention.source[mention.end : mention.sentence[1]]):
+        # "It did not begin until May" tells when it began.
+        return False
+    return entry.row.factuality == "negated" or bool(
+        NEGATION.search(re.sub("not only|No\\. |n.t forget", "", near))
+    )
 
 
 def did(asking: Asking, at: int) -> Reply:
     row = asking.chronicle[at]
-    if NEGATION.search(asking.parse.arguments[0]):
+    if NEGATION.search(re.sub(r"\w+-\w+", "", asking.parse.arguments[0])):
         return refusal("yesno", f"Ask this without the negation. The text has {named(row)}.")
     if _is_denied(asking, at):
         return Reply("yesno", f"No: the text has {quoted(row.title)}.", False, (at,))
@@ -110,7 +118,7 @@ def _support(asking: Asking, at: int) -> float:
 
 
 def did_in(asking: Asking, at: int) -> Reply:
-    row, phrase = asking.chronicle[at], asking.phrase
+    row, phrase = asking.chronicle.entries[at].dated, asking.phrase
     if phrase is None or _is_denied(asking, at):
         return did(asking, at)
     period = phrase.around(row.date)
@@ -128,10 +136,11 @@ def _ordered(asking: Asking, kind: str, a: int, b: int) -> Reply:
     """Which of two rows starts first: `value` is whether `a` does."""
     chronicle, chance = asking.chronicle, asking.order.before(a, b)
     for at in (a, b):
-        if chronicle[at].factuality == "negated" and not NEGATION.search(asking.parse.question):
+        is_denied = chronicle[at].factuality == "negated" and _is_denied(asking, at)
+        if is_denied and not NEGATION.search(asking.parse.question):
             return refusal(kind, f"The text says that one did not happen: {quoted(chronicle[at].title)}.")
     first, second = (named(chronicle[at]) for at in ((a, b) if chance > 0.5 else (b, a)))
-    if abs(chance - 0.5) < 0.1:
+    if abs(chance - 0.5) < _OPEN:
         return refusal(kind, f"The text does not settle the order of {second} and {first}.")
     how = "" if asking.order.by_date(a, b) else ", going by how the text tells them"
     rows = (min(a, b), max(a, b))

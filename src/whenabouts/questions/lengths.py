@@ -1,5 +1,6 @@
 """Answers that are a length of time: from dates, from offsets, or as the text states it."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -20,9 +21,15 @@ _UNIT = r"\b(?:many|of|in) (second|minute|hour|day|week|month|year)s\b"
 _NOT_A_LENGTH = re.compile(r"[\s-]*(?:old|ago|after|later|before|earlier|prior|of age)\b", re.I)
 # A year stands in for the missing one, so that two such dates can be subtracted.
 _YEARLESS = re.compile(r"XXXX-(?:\d\d-\d\d|XX-XX(?=T))(?:T\d\d:\d\d)?")
+_RANGE = re.compile(
+    r"[\s,]*(?:to|through|[-–—]|(?:\w+ ){0,5}(?:until|till|end(?:s|ed|ing))(?: [\w']+){0,4})\s*"
+)
 _AT_MOST = r"\b(?:within|less|shorter|fewer|under|at most|no (?:more|longer)|inside)\b"
 # How many rows on the end of a state is looked for.
 _REACH = 200
+# An offset is read as one between two events if they are told within this many characters.
+_CLOSE, _MENTIONS = 200, 4
+_NEARBY = 0.45
 
 
 def asked_unit(asking: Asking) -> str | None:
@@ -32,7 +39,7 @@ def asked_unit(asking: Asking) -> str | None:
 
 def gap(asking: Asking, a: int, b: int) -> Reply:
     a, b = sorted((a, b))
-    first, second, unit = asking.chronicle[a], asking.chronicle[b], asked_unit(asking)
+    first, second, unit = *(asking.chronicle.entries[at].dated for at in (a, b)), asked_unit(asking)
     both = f"{named(first)} to {named(second)}"
     replies = []
     if first.date and second.date:
@@ -44,6 +51,7 @@ def gap(asking: Asking, a: int, b: int) -> Reply:
         replies.append(Reply("length", text, value, chance=0.8))
     replies += _without_a_year(asking, a, b)
     replies += _by_wording(asking, a, b)
+    replies += _by_nearby_length(asking, a, b)
     best = max((each for each in replies if not each.refused), key=lambda each: each.chance, default=None)
     if best is None:
         undated = " or ".join(quoted(row.title) for row in (first, second) if not row.date)
@@ -95,6 +103,21 @@ def _by_wording(asking: Asking, a: int, b: int) -> Iterator[Reply]:
                     yield Reply("length", text, value, chance=0.6)
 
 
+def _by_nearby_length(asking: Asking, a: int, b: int) -> Iterator[Reply]:
+    """The one offset or length of time in the sentence of either event, where the other is told close by."""
+    first, second = (asking.chronicle.entries[at] for at in (a, b))
+    for one, other in itertools.product(first.mentions[:_MENTIONS], second.mentions[:_MENTIONS]):
+        distance = max(one.sentence[0], other.sentence[0]) - min(one.sentence[1], other.sentence[1])
+        if one.source is not other.source or distance > _CLOSE:
+            continue
+        later = max(one, other, key=lambda mention: mention.start)
+        told = [time for time in later.times if time.offset and signed_seconds(time.offset.value)]
+        if len(told := told or _lengths(later)) == 1:
+            value = told[0].offset.value.lstrip("+-") if told[0].offset else told[0].value
+            text = f"{in_words(value).capitalize()}, from {named(first.row)} to {named(second.row)}: {quoted(told[0].text)}."
+            yield Reply("length", text, value, chance=_NEARBY)
+
+
 def lasted(asking: Asking, at: int) -> Reply:
     entry, unit = asking.chronicle.entries[at], asked_unit(asking)
     row, title = entry.row, quoted(entry.row.title)
@@ -107,7 +130,7 @@ def lasted(asking: Asking, at: int) -> Reply:
             return replace(reply, rows=(at,))
     if time := next((time for mention in entry.mentions for time in _lengths(mention)), None):
         return _as_stated(time.value, unit, title, at, 0.7)
-    if ends := _range_beside(entry):
+    if ends := range_beside(entry):
         working = f"for {title}, from {written(ends[0])} to {written(ends[1])}"
         if not (reply := _between(*ends, unit, working, 0.7)).refused:
             return replace(reply, rows=(at,))
@@ -141,19 +164,27 @@ def _lengths(mention: Mention) -> list[Time]:
     return sorted(found, key=lambda time: abs(time.start - mention.start))
 
 
-def _range_beside(entry: Entry) -> tuple[str, str] | None:
+def range_beside(entry: Entry) -> tuple[str, str] | None:
     """The two ends of "from 1957 to 1971" in a mention's sentence, if it has one such range."""
     for mention in entry.mentions:
         ranges = [
             (start, end)
             for first, last in zip(mention.times, mention.times[1:], strict=False)
-            if re.fullmatch(r"\s*(?:to|until|till|through|[-–—])\s*", mention.source[first.end : last.start])
+            if _is_range(mention.source, first, last)
             and (start := prefix_of(first.value))
             and (end := prefix_of(last.value))
+            and start < end
         ]
         if len(ranges) == 1:
             return ranges[0]
     return None
+
+
+def _is_range(source: str, first: Time, last: Time) -> bool:
+    joint = source[first.end : last.start]
+    if source[max(first.start - 8, 0) : first.start].lower() == "between ":
+        return joint.strip(" ,") == "and"
+    return bool(_RANGE.fullmatch(joint))
 
 
 def ending_of(asking: Asking, at: int, *, backwards: bool = False) -> int | None:

@@ -69,6 +69,12 @@ def endings() -> dict[str, frozenset[str]]:
     return {opener: frozenset(closers) for opener, *closers in _groups("endings.txt")}
 
 
+@cache
+def kinds() -> dict[str, frozenset[str]]:
+    """For the stem of a kind of event, the groups that it holds."""
+    return {stem(kind): frozenset(groups) for kind, *groups in _groups("kinds.txt")}
+
+
 def synonyms(term: Term) -> list[str]:
     """The words and phrases that share a group with a term."""
     own = groups_of(term)

@@ -1,17 +1,23 @@
 """Answers that are rows: those in a period, before or after an event, of an actor, first or last."""
 
+import functools
+import math
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
 
 from whenabouts.questions.asking import Asking
 from whenabouts.questions.chronicle import Chronicle, Entry
 from whenabouts.questions.lengths import ending_of
-from whenabouts.questions.lexicon import find_terms
+from whenabouts.questions.lexicon import find_terms, groups_of, kinds
 from whenabouts.questions.periods import Period
-from whenabouts.questions.replies import Reply, listed, named, quoted, refusal
+from whenabouts.questions.replies import Reply, listed, named, quoted, refusal, written
 from whenabouts.text.roots import stem
-from whenabouts.timex.prefixes import coarsened, extent
+from whenabouts.text.spans import Span
+from whenabouts.timex.prefixes import coarsened, extent, precision_of, prefix_of
 
 #: For each row that may belong to an answer, the probability that it does.
 Chances = Mapping[int, float]
@@ -23,12 +29,25 @@ _ACTOR = (
     r"(?=\s+(?:in|on|at|during|before|after|since|between|from|by|until)\b|\W*$)"
 )
 _PRONOUNS = frozenset(["he", "she", "they", "it", "who"])
+# "He" and "she" stand for the last of so many actors that has a name, or a word for a person.
+_BACK = 6
+_PERSON = re.compile(
+    r"^(?!(?:The|An?|This|His|Her|Its|Their) )[A-Z][a-z]|\b(?:Mrs?|Ms|Dr)\b"
+    r"|(?i:\b(?:patient|\w*man|boy|girl|child|wife|husband|son|pilot|\w+(?:ee|ant|ent|iff|er|or))$)"
+)
 _WRITER = re.compile(r"(?:the )?(?:author|writer|narrator|diarist|blogger)|i", re.I)
 _NOT_ACTIVE = re.compile(r"\b(?:is|are|was|were|be|been|being|of|for|in|with)\b|\b(?:the|an?|his|her)$", re.I)
 _PLANNED = r"\b(?:planned|scheduled|due|will|upcoming|to do)\b"
+_KIND = r"^\W*(?:what|which|list the) (\w+)"
 _UNLISTED = ("negated", "hypothetical")
 # The first and the last row are compared with this many rivals.
 _RIVALS = 3
+# A row is listed if its importance, times the probability that it fits, is above this.
+_WORTH = 0.35
+# A list is good if its F1 against a reader's own is this high. This share of a reader's events has no row.
+_GOOD, _UNSEEN = 0.8, 0.15
+# A longer list's F1 is near its expectation.
+_LONG = 30
 
 
 def _subject(entry: Entry) -> str:
@@ -45,9 +64,14 @@ def _actors(chronicle: Chronicle) -> list[tuple[str, bool]]:
         (places[at], actor) for at, (actor, _) in enumerate(actors) if actor and find_terms(actor)
     )
     for at, (actor, _) in enumerate(actors):
-        before = bisect_left(named_at, (places[at], ""))
-        if actor.lower() in _PRONOUNS and before and named_at[before - 1][0][0] == places[at][0]:
-            actors[at] = (f"{actor} {named_at[before - 1][1]}", True)
+        if actor.lower() in _PRONOUNS:
+            before = bisect_left(named_at, (places[at], ""))
+            near = [
+                name for place, name in named_at[max(before - _BACK, 0) : before] if place[0] == places[at][0]
+            ]
+            agreeing = [name for name in near if actor.lower() not in ("he", "she") or _PERSON.search(name)]
+            if near:
+                actors[at] = (f"{actor} {(agreeing or near)[-1]}", True)
     return actors
 
 
@@ -57,7 +81,7 @@ def _stems(words: str) -> list[str]:
 
 def _of_actor(asking: Asking, who: str, *, is_topic: bool) -> Chances:
     actors, chances = _actors(asking.chronicle), {}
-    wanted = _stems(who)
+    wanted, initials = _stems(who), "".join(re.findall(r"\b[A-Z]", who))
     if not wanted or _WRITER.fullmatch(who):
         pronoun = "i" if _WRITER.fullmatch(who) else who.lower()
         chances = {at: 0.9 for at, (actor, _) in enumerate(actors) if actor.lower().split()[:1] == [pronoun]}
@@ -68,7 +92,7 @@ def _of_actor(asking: Asking, who: str, *, is_topic: bool) -> Chances:
         words = actor + " " + asking.chronicle[at].title if is_topic else re.split(r"['’]s\s", actor)[-1]
         own = _stems(words)
         is_part = bool(own) and set(own) <= set(wanted) and (wanted[-1] in own or who.istitle())
-        if set(wanted) <= set(own) or is_part:
+        if set(wanted) <= set(own) or is_part or initials in re.findall(r"\b[A-Z]{2,}\b", actor):
             chances.setdefault(at, 0.7 if is_guess else 0.95)
         elif wanted[-1] in own:
             chances.setdefault(at, 0.4)
@@ -82,9 +106,13 @@ def _in_period(asking: Asking) -> Chances | None:
     period = phrase.among([entry.row.date for entry in chronicle.entries if entry.row.date and entry.row.key])
     chances = {}
     for at, entry in enumerate(chronicle.entries):
-        inside = period.holds(entry.row.date) if period else None
+        row = entry.dated
+        inside = period.holds(row.date) if period else None
         if inside:
-            chances[at] = (1 + entry.row.confidence) / 2
+            chances[at] = (1 + row.confidence) / 2
+        elif period and any(period.holds(prefix_of(time.value)) for m in entry.mentions for time in m.tied):
+            # The text puts this time beside the event, and the row has another date.
+            chances[at] = 0.4
         elif inside is None:
             chances[at] = 0.9 if not entry.row.date and phrase.is_stated_for(entry) else 0.04
     return chances if period or max(chances.values(), default=0) > 0.5 else None
@@ -111,6 +139,16 @@ def _select(asking: Asking, fits: Callable[[int], float], scope: str) -> tuple[C
         scope = f"{scope} {asking.phrase.words}"
     elif asking.parse.operation == "window":
         return refusal("events", "This question has no date or time that could be read.")
+    if (kind := asking.says(_KIND)) and (groups := kinds().get(stem(kind[1]))):
+        titles = ((at, find_terms(asking.chronicle[at].title)) for at, chance in chances.items() if chance)
+        chances = {
+            at: chances[at] for at, terms in titles if any(groups_of(term) & groups for _, term in terms)
+        }
+        if max(chances.values(), default=0) < 0.5:
+            return refusal(
+                "events", f"The text does not seem to tell of {kind[1]} {' '.join(scope.split())}."
+            )
+        scope = f"of the {kind[1]}, {scope}"
     planned = {at: chance for at, chance in chances.items() if asking.chronicle[at].factuality == "planned"}
     if asking.says(_PLANNED) and max(planned.values(), default=0) > 0.5:
         chances = planned
@@ -118,20 +156,50 @@ def _select(asking: Asking, fits: Callable[[int], float], scope: str) -> tuple[C
 
 
 def _chosen(chronicle: Chronicle, chances: Chances) -> list[int]:
-    """The key rows that fit; failing those, any that do."""
+    """The important rows that fit; failing those, any that do."""
     fitting = sorted(at for at, chance in chances.items() if chance > 0.5)
     lesser = [at for at in fitting if chronicle[at].factuality not in _UNLISTED]
     best = max((chronicle[at].importance for at in lesser), default=0)
-    return [at for at in fitting if chronicle[at].key] or [
-        at for at in lesser if chronicle[at].importance >= best / 2
-    ]
+    rows = [at for at in fitting if chronicle[at].importance * chances[at] > _WORTH]
+    return _distinct(chronicle, rows or [at for at in lesser if chronicle[at].importance >= best / 2])
+
+
+def _distinct(chronicle: Chronicle, rows: Sequence[int]) -> list[int]:
+    """Of two rows of one sentence, where one's title takes in the other's event, the more important."""
+    kept: defaultdict[tuple[int, Span], list[int]] = defaultdict(list)
+    for at in sorted(rows, key=lambda at: -chronicle[at].importance):
+        own = chronicle.entries[at].mentions[0]
+        others = kept[id(own.source), own.sentence]
+        if not any(_overlap(chronicle.entries[at], chronicle.entries[other]) for other in others):
+            others.append(at)
+    return sorted(at for others in kept.values() for at in others)
+
+
+def _overlap(one: Entry, other: Entry) -> bool:
+    return any(a.mentions[0].text in b.row.title for a, b in ((one, other), (other, one)))
 
 
 def _nothing(chronicle: Chronicle, chances: Chances, scope: str) -> Reply:
     if doubtful := [at for at, chance in sorted(chances.items()) if chance > 0.02 and chronicle[at].key]:
         names = listed([named(chronicle[at]) for at in doubtful])
         return refusal("events", f"The text puts nothing surely {scope}, but leaves it open for {names}.")
+    if lesser := [at for at, chance in sorted(chances.items()) if chance > 0.3]:
+        names = listed([named(chronicle[at]) for at in lesser])
+        return refusal("events", f"The text puts nothing surely {scope}, but has {names}.")
     return Reply("events", f"The text tells of nothing {scope}.")
+
+
+def _chance_of_being_good(listed: Sequence[float], missed: float) -> float:
+    """`listed` are the probabilities that each row belongs. The number of others that do is Poisson."""
+    if len(listed) > _LONG:
+        return 2 * sum(listed) / (len(listed) + sum(listed) + missed)
+    right = functools.reduce(np.convolve, ([1 - chance, chance] for chance in listed), np.ones(1))
+    return sum(
+        float(chance) * math.exp(-missed) * missed**more / math.factorial(more)
+        for count, chance in enumerate(right)
+        for more in range(len(listed))
+        if 2 * count >= _GOOD * (len(listed) + count + more)
+    )
 
 
 def _list(asking: Asking, fits: Callable[[int], float], scope: str = "") -> Reply:
@@ -142,9 +210,11 @@ def _list(asking: Asking, fits: Callable[[int], float], scope: str = "") -> Repl
     if not (rows := _chosen(chronicle, chances)):
         return _nothing(chronicle, chances, scope)
     worth = {at: chance * chronicle[at].importance for at, chance in chances.items()}
-    expected_f1 = 2 * sum(worth[at] for at in rows) / (len(rows) + sum(worth.values()))
+    chance = _chance_of_being_good(
+        [math.sqrt(worth.pop(at)) for at in rows], sum(worth.values()) + _UNSEEN * len(rows)
+    )
     text = f"{scope[0].upper()}{scope[1:]}: {listed([named(chronicle[at]) for at in rows])}."
-    return Reply("events", text, None, tuple(rows), chance=expected_f1)
+    return Reply("events", text, None, tuple(rows), chance=chance)
 
 
 def _edge(asking: Asking, fits: Callable[[int], float], scope: str, *, last: bool) -> Reply:
@@ -196,13 +266,22 @@ def between(asking: Asking, a: int, b: int) -> Reply:
 
 def during(asking: Asking, at: int) -> Reply:
     chronicle, row = asking.chronicle, asking.chronicle[at]
+    if row.date and (unit := asking.says(r"\b(?:year|month)\b")):
+        whole = coarsened(row.date, unit[0].lower())
+        if precision_of(whole) == unit[0].lower():
+            return _within(asking, at, whole, whole, f"in {written(whole)}, besides {named(row)}")
     is_day = asking.says(r"\bday\b")
     if not (row.end or is_day) and (last := ending_of(asking, at)) is not None:
         return between(asking, at, last)
     if not row.date or not (row.end or len(row.date) >= len("YYYY-MM-DD")):
         return refusal("events", f"The text does not say from when to when {quoted(row.title)} lasted.")
     start, end = (row.date, row.end) if row.end and not is_day else (coarsened(row.date, "day"),) * 2
-    period = Period(((extent(start).start, extent(end).end),))
-    chances = {True: 0.9, None: 0.04, False: 0.0}
     scope = f"{'during' if row.end and not is_day else 'on the day of'} {named(row)}"
-    return _list(asking, lambda other: (other != at) * chances[period.holds(chronicle[other].date)], scope)
+    return _within(asking, at, start, end, scope)
+
+
+def _within(asking: Asking, at: int, start: str, end: str, scope: str) -> Reply:
+    period, chances = Period(((extent(start).start, extent(end).end),)), {True: 0.9, None: 0.04, False: 0.0}
+    return _list(
+        asking, lambda other: (other != at) * chances[period.holds(asking.chronicle[other].date)], scope
+    )

@@ -47,12 +47,14 @@ _OPERATIONS: Mapping[str, tuple[str, str, Callable[..., Reply]]] = {
 }
 # The rows that are tried for an argument: this many at most, and none less probable than this.
 _TRIED, _LEAST = 4, 0.03
-# A name is taken to be absent if all rows together are less probable than the first, and doubted below the second.
-_PRESENT, _PLAIN = 0.35, 0.6
-# A second reading of a name is told to the reader once it is this share as probable as the first.
-_RIVAL = 0.5
+# A name is absent if all rows together are less probable than the first, and in doubt below the second.
+_PRESENT, _PLAIN = 0.25, 0.75
+# The ranker learns from more absent events than people ask about. This power of their share is taken back.
+_CREDIT = 0.6
+# A second reading is told to the reader once it is this share as probable as the first, and bars an answer.
+_RIVAL, _TOSS_UP = 0.5, 0.8
 # People mostly ask what their text can answer, so a reading that gives no answer counts for this much.
-_UNANSWERABLE = 0.4
+_UNANSWERABLE = 0.3
 _ORDINAL = re.compile(
     r"\b(?:(?P<first>first)|(?P<last>last(?! (?:week|month|year|night|\w+day))|most recent\w*|latest))\b",
     re.I,
@@ -120,7 +122,9 @@ class Respondent:
             ranked = [(row, sum(chance for other, chance in ranked if other in repeats))]
         elif len(ranked) > 1 and self._index.are_twins(phrase, ranked[0][0], ranked[1][0]):
             ranked[:2] = [(row, (ranked[0][1] + ranked[1][1]) / 2) for row, _ in ranked[:2]]
-        return [link for link in ranked[:_TRIED] if link[1] >= _LEAST]
+        return [
+            (row, chance / sum(chances) ** _CREDIT) for row, chance in ranked[:_TRIED] if chance >= _LEAST
+        ]
 
     def _doubt(self, parse: Parse, links: Sequence[Links], best: Reply, rival: Reply | None) -> str:
         for phrase, rows in zip(parse.arguments, links, strict=True):
@@ -189,4 +193,4 @@ def _finest(agreeing: Sequence[Reply]) -> Reply:
 
 
 def _is_a_toss_up(best: Reply, rival: Reply | None) -> bool:
-    return rival is not None and not rival.refused and rival.chance > 0.8 * best.chance
+    return rival is not None and not rival.refused and rival.chance > _TOSS_UP * best.chance
