@@ -43,6 +43,15 @@ def ask(asker):
         ("Was the ferry sold in 2020?", "yesno", False),
         ("Did the engine fail before 2020?", "yesno", True),
         ("Did the mayor visit during the strike?", "yesno", True),
+        ("Did the sale happen during the strike?", "yesno", False),
+        ("Was the strike still going on when the mayor visited?", "yesno", True),
+        ("Did the strike last more than two weeks?", "yesno", True),
+        ("Did the strike last less than a week?", "yesno", False),
+        ("Was the engine repaired within a week of the failure?", "yesno", False),
+        ("Was the engine repaired within 10 days of the failure?", "yesno", True),
+        ("Was the ferry sold more than a year after the strike?", "yesno", True),
+        ("Was the ferry sold more than a year before the strike?", "yesno", False),
+        ("How old was Varga in 2000?", "length", "P20Y"),
         ("How long did the strike last?", "length", "P21D"),
         ("How many weeks did the strike last?", "length", "P3W"),
         ("How long after the engine failed was the ferry towed?", "length", "PT2H30M"),
@@ -75,6 +84,9 @@ def test_a_value_is_computed_and_has_its_evidence(ask, question, kind, value):
         ("What happened between the towing and the strike?", [5]),
         ("Which came first, the strike or the repair?", [5]),
         ("Which was later, the strike or the repair?", [6]),
+        ("Which came first, the sale, the strike or the repair?", [5]),
+        ("Which came last, the strike, the sale or the repair?", [9]),
+        ("What else happened in the year of the strike?", [3, 4, 5, 7]),
         ("What happened first?", [1]),
         ("What happened last?", [9]),
     ],
@@ -97,6 +109,7 @@ def test_rows_are_listed_in_time_order(ask, question, rows):
         ("What happened in March 2015?", "leaves it open for “Varga bought the ferry”"),
         ("Who repaired the engine?", "does not ask about time"),
         ("How much did the ferry cost?", "does not ask about time"),
+        ("What came next?", "Name the event"),
         ("What did the harbourmaster do?", "“the harbourmaster”"),
     ],
 )
@@ -111,6 +124,8 @@ def test_lengths_come_from_offsets_and_statements_where_there_are_no_dates(asker
     assert ask("How many days after the admission was he discharged?").value == "P9D"
     assert ask("How long did he take antibiotics?").value == "P3W"
     assert ask("How old was he when he was admitted?").value == "P40Y"
+    assert ask("How old was the man?").value == "P40Y"
+    assert ask("What treatments were given after he was admitted?").rows == ("r2", "r3")
     assert "no full date" in ask("When was he discharged?").warning
 
 
@@ -130,6 +145,33 @@ def test_a_name_that_fits_two_events_gives_both(asker):
     ]
 
 
+def test_a_verb_that_two_names_share_picks_their_rows(asker):
+    told = [("Ann", "married", 1990), ("Bob", "died", 2001), ("Ann", "died", 2005)]
+    ask = asker([(f"[{{{who}}} *{verb}*] in {year}.", str(year)) for who, verb, year in told])
+    assert ask("Who died first, Ann or Bob?").rows == ("r2",)
+
+
+def test_a_date_beside_a_mention_refines_its_row_but_not_a_correction(asker):
+    lines = [
+        ("[The pump *failed*] on 4 May 2020.", "2020"),
+        ("[The town *flooded*] on 6 May 2020.", "2020-05"),
+    ]
+    assert asker(lines)("How many days after the pump failed did the town flood?").value == "P2D"
+    assert asker([(*lines[0], {"corrected": ("date",)})])("When did the pump fail?").value == "2020"
+
+
+def test_nothing_is_not_said_of_a_day_that_the_text_puts_beside_an_event(asker):
+    ask = asker([("[The pump *failed*] on 4 May 2020.", "2020-05-03")])
+    assert "The pump failed" in ask("What happened on 4 May 2020?").warning
+
+
+def test_a_pronoun_stands_for_the_last_person_and_initials_for_a_name(asker):
+    told = ["{Okoye} *arrived*", "{The boiler} *burst*", "{She} *called* for help", "{BTP} *closed* the line"]
+    ask = asker([(f"[{words}] on {day} May 2020.", f"2020-05-0{day}") for day, words in enumerate(told, 1)])
+    assert ask("What did Okoye do?").rows == ("r1", "r3")
+    assert ask("What did British Transport Police do?").rows == ("r4",)
+
+
 def test_two_events_of_one_year_are_not_put_in_order(asker):
     ask = asker([("[Ann *married*] in 2019.", "2019"), ("[Bob *retired*] in 2019.", "2019")])
     assert "does not settle" in ask("Did Ann marry before Bob retired?").warning
@@ -138,50 +180,13 @@ def test_two_events_of_one_year_are_not_put_in_order(asker):
 @pytest.mark.parametrize("lines", [FERRY, CLINIC, []])
 def test_any_wording_gets_an_answer_or_a_refusal(asker, lines):
     ask, chance = asker(lines), random.Random(1)
-    openings = [
-        "When did",
-        "How long",
-        "How old was",
-        "What happened",
-        "Did",
-        "Which came first,",
-        "What did",
-        "",
-    ]
-    words = [
-        "the",
-        "engine",
-        "ferry",
-        "he",
-        "strike",
-        "surgery",
-        "before",
-        "after",
-        "between",
-        "and",
-        "or",
-        "in",
-        "on",
-        "do",
-        "2019",
-        "June",
-        "31",
-        "Tuesday",
-        "09:15",
-        "yesterday",
-        "last",
-        "first",
-        "during",
-        "not",
-        "'s",
-        "…",
-        "(",
-        "?",
-        "é",
-        "0000",
-        "9999",
-    ]
-    for _ in range(120):
+    openings = ["When did", "How long", "How old was", "What happened", "Did", "Which came first,"]
+    openings += ["What did", "What tests", ""]
+    words = (  # noqa: SIM905
+        "the engine ferry he strike surgery before after between and or in on do 2019 June 31 Tuesday 09:15 "
+        "yesterday last first during not 's … ( ? , é 0000 9999 within more than a week still when year"
+    ).split()
+    for _ in range(200):
         answer = ask(" ".join([chance.choice(openings), *chance.choices(words, k=chance.randint(1, 7))]))
         assert answer.text
         assert not answer.warning or (answer.value, answer.events) == (None, ())

@@ -28,8 +28,8 @@ _AT_MOST = r"\b(?:within|less|shorter|fewer|under|at most|no (?:more|longer)|ins
 # How many rows on the end of a state is looked for.
 _REACH = 200
 # An offset is read as one between two events if they are told within this many characters.
-_CLOSE, _MENTIONS = 200, 4
-_NEARBY = 0.45
+_CLOSE, _ADJACENT = 200, 20
+_MENTIONS = 4
 
 
 def asked_unit(asking: Asking) -> str | None:
@@ -51,7 +51,6 @@ def gap(asking: Asking, a: int, b: int) -> Reply:
         replies.append(Reply("length", text, value, chance=0.8))
     replies += _without_a_year(asking, a, b)
     replies += _by_wording(asking, a, b)
-    replies += _by_nearby_length(asking, a, b)
     best = max((each for each in replies if not each.refused), key=lambda each: each.chance, default=None)
     if best is None:
         undated = " or ".join(quoted(row.title) for row in (first, second) if not row.date)
@@ -91,31 +90,22 @@ def _without_a_year(asking: Asking, a: int, b: int) -> Iterator[Reply]:
 
 
 def _by_wording(asking: Asking, a: int, b: int) -> Iterator[Reply]:
-    """An offset beside one event ("two days later"), where the other is told just before it."""
-    for one, other in ((a, b), (b, a)):
-        mention, origin = (asking.chronicle.entries[at].mentions[0] for at in (other, one))
-        if mention.source is origin.source and -20 < mention.sentence[0] - origin.sentence[1] < 20:
-            for time in mention.times if origin.start < mention.start else ():
-                if time.offset and time.offset.origin == "previous" and signed_seconds(time.offset.value):
-                    value = time.offset.value.lstrip("+-")
-                    both = f"{named(asking.chronicle[a])} to {named(asking.chronicle[b])}"
-                    text = f"{in_words(value).capitalize()}, from {both}: {quoted(time.text)}."
-                    yield Reply("length", text, value, chance=0.6)
-
-
-def _by_nearby_length(asking: Asking, a: int, b: int) -> Iterator[Reply]:
-    """The one offset or length of time in the sentence of either event, where the other is told close by."""
+    """An offset ("two days later") or a length beside one event, where the other is told just before it."""
     first, second = (asking.chronicle.entries[at] for at in (a, b))
-    for one, other in itertools.product(first.mentions[:_MENTIONS], second.mentions[:_MENTIONS]):
-        distance = max(one.sentence[0], other.sentence[0]) - min(one.sentence[1], other.sentence[1])
-        if one.source is not other.source or distance > _CLOSE:
+    both = f"{named(first.row)} to {named(second.row)}"
+    for pair in itertools.product(first.mentions[:_MENTIONS], second.mentions[:_MENTIONS]):
+        earlier, later = sorted(pair, key=lambda mention: mention.start)
+        distance = later.sentence[0] - earlier.sentence[1]
+        if earlier.source is not later.source or distance > _CLOSE:
             continue
-        later = max(one, other, key=lambda mention: mention.start)
-        told = [time for time in later.times if time.offset and signed_seconds(time.offset.value)]
-        if len(told := told or _lengths(later)) == 1:
-            value = told[0].offset.value.lstrip("+-") if told[0].offset else told[0].value
-            text = f"{in_words(value).capitalize()}, from {named(first.row)} to {named(second.row)}: {quoted(told[0].text)}."
-            yield Reply("length", text, value, chance=_NEARBY)
+        offsets = [time for time in later.times if time.offset and signed_seconds(time.offset.value)]
+        told = offsets or _lengths(later)
+        for time in told:
+            is_next = time.offset and time.offset.origin == "previous" and abs(distance) < _ADJACENT
+            if is_next or len(told) == 1:
+                value = time.offset.value.lstrip("+-") if time.offset else time.value
+                text = f"{in_words(value).capitalize()}, from {both}: {quoted(time.text)}."
+                yield Reply("length", text, value, chance=0.6 if is_next else 0.45)
 
 
 def lasted(asking: Asking, at: int) -> Reply:
@@ -216,7 +206,7 @@ def is_longer(asking: Asking, at: int) -> Reply:
 
 
 def is_within(asking: Asking, a: int, b: int) -> Reply:
-    """ "Was A within a week of B?", or "more than a week after B?", which also needs that order."""
+    """As in "within a week of B", or "more than a week after B", which also needs that order."""
     reply, side = _compared(asking, gap(asking, a, b)), asking.says(r"\b(?:(after)|before)\b")
     if reply.value and side and (a < b) == bool(side[1]):
         first, second = (named(asking.chronicle[at]) for at in sorted((a, b)))

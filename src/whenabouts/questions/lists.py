@@ -2,13 +2,12 @@
 
 import functools
 import math
-import re
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
+from whenabouts.questions.actors import rows_of_actor
 from whenabouts.questions.asking import Asking
 from whenabouts.questions.chronicle import Chronicle, Entry
 from whenabouts.questions.lengths import ending_of
@@ -17,7 +16,7 @@ from whenabouts.questions.periods import Period
 from whenabouts.questions.replies import Reply, listed, named, quoted, refusal, written
 from whenabouts.text.roots import stem
 from whenabouts.text.spans import Span
-from whenabouts.timex.prefixes import coarsened, extent, precision_of, prefix_of
+from whenabouts.timex.prefixes import coarsened, compatible, extent, precision_of, prefix_of
 
 #: For each row that may belong to an answer, the probability that it does.
 Chances = Mapping[int, float]
@@ -28,15 +27,6 @@ _ACTOR = (
     r"|\b(?:thing|what|everything)\s+(?P<b>[^…]+?)\s+did\b|\bhappened to\s+(?P<topic>[^…?]+?)"
     r"(?=\s+(?:in|on|at|during|before|after|since|between|from|by|until)\b|\W*$)"
 )
-_PRONOUNS = frozenset(["he", "she", "they", "it", "who"])
-# "He" and "she" stand for the last of so many actors that has a name, or a word for a person.
-_BACK = 6
-_PERSON = re.compile(
-    r"^(?!(?:The|An?|This|His|Her|Its|Their) )[A-Z][a-z]|\b(?:Mrs?|Ms|Dr)\b"
-    r"|(?i:\b(?:patient|\w*man|boy|girl|child|wife|husband|son|pilot|\w+(?:ee|ant|ent|iff|er|or))$)"
-)
-_WRITER = re.compile(r"(?:the )?(?:author|writer|narrator|diarist|blogger)|i", re.I)
-_NOT_ACTIVE = re.compile(r"\b(?:is|are|was|were|be|been|being|of|for|in|with)\b|\b(?:the|an?|his|her)$", re.I)
 _PLANNED = r"\b(?:planned|scheduled|due|will|upcoming|to do)\b"
 _KIND = r"^\W*(?:what|which|list the) (\w+)"
 _UNLISTED = ("negated", "hypothetical")
@@ -48,55 +38,6 @@ _WORTH = 0.35
 _GOOD, _UNSEEN = 0.8, 0.15
 # A longer list's F1 is near its expectation.
 _LONG = 30
-
-
-def _subject(entry: Entry) -> str:
-    """For a row without an actor, the title's words before an active verb."""
-    before, found, _ = entry.row.title.partition(f" {entry.mentions[0].text}")
-    return before if found and not _NOT_ACTIVE.search(before) else ""
-
-
-def _actors(chronicle: Chronicle) -> list[tuple[str, bool]]:
-    """Each row's actor, and whether it is a guess: a pronoun stands for the last actor that was named."""
-    actors = [(entry.row.actor or _subject(entry), not entry.row.actor) for entry in chronicle.entries]
-    places = [(id(entry.mentions[0].source), entry.mentions[0].start) for entry in chronicle.entries]
-    named_at = sorted(
-        (places[at], actor) for at, (actor, _) in enumerate(actors) if actor and find_terms(actor)
-    )
-    for at, (actor, _) in enumerate(actors):
-        if actor.lower() in _PRONOUNS:
-            before = bisect_left(named_at, (places[at], ""))
-            near = [
-                name for place, name in named_at[max(before - _BACK, 0) : before] if place[0] == places[at][0]
-            ]
-            agreeing = [name for name in near if actor.lower() not in ("he", "she") or _PERSON.search(name)]
-            if near:
-                actors[at] = (f"{actor} {(agreeing or near)[-1]}", True)
-    return actors
-
-
-def _stems(words: str) -> list[str]:
-    return [stem(term.word) for _, term in find_terms(words)]
-
-
-def _of_actor(asking: Asking, who: str, *, is_topic: bool) -> Chances:
-    actors, chances = _actors(asking.chronicle), {}
-    wanted, initials = _stems(who), "".join(re.findall(r"\b[A-Z]", who))
-    if not wanted or _WRITER.fullmatch(who):
-        pronoun = "i" if _WRITER.fullmatch(who) else who.lower()
-        chances = {at: 0.9 for at, (actor, _) in enumerate(actors) if actor.lower().split()[:1] == [pronoun]}
-        behind = [actors[at][0] for at in chances if actors[at][1]]
-        wanted = _stems(behind[0]) if behind else wanted
-    for at, (actor, is_guess) in enumerate(actors if wanted else ()):
-        # In "Henry's mother", the actor is the mother.
-        words = actor + " " + asking.chronicle[at].title if is_topic else re.split(r"['’]s\s", actor)[-1]
-        own = _stems(words)
-        is_part = bool(own) and set(own) <= set(wanted) and (wanted[-1] in own or who.istitle())
-        if set(wanted) <= set(own) or is_part or initials in re.findall(r"\b[A-Z]{2,}\b", actor):
-            chances.setdefault(at, 0.7 if is_guess else 0.95)
-        elif wanted[-1] in own:
-            chances.setdefault(at, 0.4)
-    return chances
 
 
 def _in_period(asking: Asking) -> Chances | None:
@@ -123,7 +64,7 @@ def _select(asking: Asking, fits: Callable[[int], float], scope: str) -> tuple[C
     chances: Chances = {at: fits(at) for at in range(len(asking.chronicle))}
     if actor := asking.says(_ACTOR):
         who = actor[str(actor.lastgroup)]
-        own = _of_actor(asking, who, is_topic=actor.lastgroup == "topic")
+        own = rows_of_actor(asking.chronicle, who, is_topic=actor.lastgroup == "topic")
         if max(own.values(), default=0) < 0.5:
             return refusal("events", f"The text does not seem to tell of anything that {quoted(who)} did.")
         chances = {at: chances[at] * chance for at, chance in own.items()}
@@ -176,7 +117,8 @@ def _distinct(chronicle: Chronicle, rows: Sequence[int]) -> list[int]:
 
 
 def _overlap(one: Entry, other: Entry) -> bool:
-    return any(a.mentions[0].text in b.row.title for a, b in ((one, other), (other, one)))
+    is_one_day = compatible(one.row.date or "", other.row.date or "")
+    return is_one_day and any(a.mentions[0].text in b.row.title for a, b in ((one, other), (other, one)))
 
 
 def _nothing(chronicle: Chronicle, chances: Chances, scope: str) -> Reply:
@@ -265,7 +207,7 @@ def between(asking: Asking, a: int, b: int) -> Reply:
 
 
 def during(asking: Asking, at: int) -> Reply:
-    chronicle, row = asking.chronicle, asking.chronicle[at]
+    row = asking.chronicle[at]
     if row.date and (unit := asking.says(r"\b(?:year|month)\b")):
         whole = coarsened(row.date, unit[0].lower())
         if precision_of(whole) == unit[0].lower():

@@ -49,7 +49,8 @@ _OPERATIONS: Mapping[str, tuple[str, str, Callable[..., Reply]]] = {
 _TRIED, _LEAST = 4, 0.03
 # A name is absent if all rows together are less probable than the first, and in doubt below the second.
 _PRESENT, _PLAIN = 0.25, 0.75
-# The ranker learns from more absent events than people ask about. This power of their share is taken back.
+# The ranker learns from more absent events than people ask about. This power of their share is taken back,
+# but not for a name that is asked about alone: that is how people find out whether an event is there.
 _CREDIT = 0.6
 # A second reading is told to the reader once it is this share as probable as the first, and bars an answer.
 _RIVAL, _TOSS_UP = 0.5, 0.8
@@ -115,6 +116,7 @@ class Respondent:
         ranked = sorted(zip(features.rows, chances, strict=True), key=lambda link: -link[1])
         if sum(chances) < _PRESENT:
             return []
+        credit = _CREDIT if len(parse.spans) > 1 else 0
         ordinal = _ORDINAL.search(parse.question) if parse.operation == "when" else None
         if ordinal and not _ORDINAL.search(self.chronicle[ranked[0][0]].title):
             repeats = self._index.repeats(phrase, ranked[0][0])
@@ -122,9 +124,7 @@ class Respondent:
             ranked = [(row, sum(chance for other, chance in ranked if other in repeats))]
         elif len(ranked) > 1 and self._index.are_twins(phrase, ranked[0][0], ranked[1][0]):
             ranked[:2] = [(row, (ranked[0][1] + ranked[1][1]) / 2) for row, _ in ranked[:2]]
-        return [
-            (row, chance / sum(chances) ** _CREDIT) for row, chance in ranked[:_TRIED] if chance >= _LEAST
-        ]
+        return [(row, chance / sum(chances) ** credit) for row, chance in ranked[:_TRIED] if chance >= _LEAST]
 
     def _doubt(self, parse: Parse, links: Sequence[Links], best: Reply, rival: Reply | None) -> str:
         for phrase, rows in zip(parse.arguments, links, strict=True):

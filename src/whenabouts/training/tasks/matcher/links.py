@@ -1,8 +1,8 @@
 """The ranker's and the order model's examples: labelled questions against a model's own rows."""
 
+import itertools
 import random
 from collections.abc import Iterator, Sequence
-from functools import cache
 
 import numpy as np
 
@@ -12,24 +12,27 @@ from whenabouts.questions.chronicle import Chronicle
 from whenabouts.questions.lexicon import find_terms, groups_of, synonyms, thesaurus
 from whenabouts.questions.linking import Features, RowIndex
 from whenabouts.questions.ordering import Order
+from whenabouts.text.roots import root
 from whenabouts.training.tasks.matcher.questions import gold_parse
 
 # How many of a document's titles are made into arguments.
-_REWORDED = 2
+_REWORDED = 3
+# The share of those that come again with another actor.
+_BYSTANDERS = 0.5
 
 
 def link_examples(
-    labelled: Labelled, chronicle: Chronicle, absent: float, chance: random.Random
+    labelled: Labelled, chronicle: Chronicle, absent: float, verbs: Sequence[str], chance: random.Random
 ) -> Iterator[tuple[Features, list[int]]]:
     """Each argument with the rows that it names.
 
     Few labelled questions name an event that the text lacks, so the share `absent` of the arguments comes
     again with its event's sentences hidden. Nearly all that ask whether something happened name a denial,
-    so others are put that way too.
+    so others are put that way too. `verbs` are those of `event_words`.
     """
     index, rows = RowIndex(chronicle), rows_of_gold(labelled, chronicle)
     for own in chance.sample(rows, min(len(rows), _REWORDED)):
-        yield from _reworded(index, own, chance) if own else ()
+        yield from _reworded(index, own, verbs, chance) if own else ()
     for question in labelled.questions:
         if not (parse := gold_parse(question)):
             continue
@@ -50,32 +53,57 @@ def link_examples(
                     yield features, []
 
 
+def event_words(documents: Sequence[Labelled]) -> list[str]:
+    """The distinct words that name events in the documents, and the thesaurus's."""
+    told = {each.text[slice(*row.mentions[0])].lower() for each in documents for row in each.rows}
+    known = {group for groups in thesaurus().values() for group in groups}
+    return sorted(known | set(filter(str.isalpha, told)))
+
+
 def _reworded(
-    index: RowIndex, rows: Sequence[int], chance: random.Random
+    index: RowIndex, rows: Sequence[int], verbs: Sequence[str], chance: random.Random
 ) -> Iterator[tuple[Features, list[int]]]:
-    """A title's own words around its verb, a synonym of it, or a decoy: a verb that the text lacks."""
-    told = {group for terms in index.triggers for term in terms for group in groups_of(term)}
+    """A title's own words around its verb or a synonym; and decoys, with another verb or another actor."""
     entry = index.chronicle.entries[rows[0]]
     before, found, after = entry.row.title.partition(entry.mentions[0].text)
     if not (found and index.triggers[rows[0]]):
         return
     subject, rest = ([term.word for _, term in find_terms(part)] for part in (before, after))
-    around = f"{chance.choice(['the ', ''])}{' '.join(subject[-1:])} {{}} " + " ".join(
-        rest[: chance.randrange(3)]
-    )
+    is_passive = bool(rest) and (not subject or chance.random() < 0.35)
+    noun, rest = (rest[:2][-1], []) if is_passive else ("".join(subject[-1:]), rest[: chance.randrange(3)])
     alike = synonyms(index.triggers[rows[0]][0])
-    decoys = [group for group in chance.sample(_verbs(), 8) if group not in told]
-    verbs = [(chance.choice(alike) if alike and chance.random() < 0.6 else found, list(rows))]
-    verbs += [(chance.choice(synonyms(term)), []) for group in decoys[:1] for _, term in find_terms(group)]
-    for verb, right in verbs:
-        features = index.features(around.format(verb).strip(), chance.choice(["when", "when", "did", "gap"]))
+    verb = chance.choice(alike) if alike and chance.random() < 0.6 else found
+    source = entry.mentions[0].source
+    told = {key for _, term in find_terms(source) for key in (root(term.word), *groups_of(term))}
+    lacking = (
+        each
+        for each in chance.choices(verbs, k=12)
+        if not any({root(term.word), *groups_of(term)} & told for _, term in find_terms(each))
+    )
+    phrases = [([noun, verb, *rest], list(rows))]
+    phrases += [([noun, each, *rest[:1]], []) for each in itertools.islice(lacking, 1)]
+    if entry.row.actor and (others := _bystanders(index, rows[0])) and chance.random() < _BYSTANDERS:
+        phrases.append(([chance.choice(others), verb], []))
+    for words, right in phrases:
+        phrase = (chance.choice(["the ", ""]) + " ".join(words)).strip()
+        features = index.features(phrase, chance.choice(["when", "when", "did"]))
         if features and (not right or set(right) & set(features.rows)):
             yield features, right
 
 
-@cache
-def _verbs() -> list[str]:
-    return sorted({group for groups in thesaurus().values() for group in groups})
+def _bystanders(index: RowIndex, row: int) -> list[str]:
+    """The actors of other rows whom no sentence names that tells of an event of this kind."""
+    entries, own = index.chronicle.entries, index.triggers[row][0]
+    alike = (
+        entry
+        for entry, terms in zip(entries, index.triggers, strict=True)
+        if any(term.sense == own.sense or groups_of(term) & groups_of(own) for term in terms)
+    )
+    near = {t.word for entry in alike for m in entry.mentions for _, t in find_terms(m.source, m.sentence)}
+    actors = (find_terms(entry.row.actor or "") for entry in entries)
+    # Where a pronoun acts, any name may stand for it.
+    is_named = bool(find_terms(entries[row].row.actor or ""))
+    return [terms[-1][1].word for terms in actors if is_named and terms and terms[-1][1].word not in near]
 
 
 def order_examples(labelled: Labelled, chronicle: Chronicle) -> Iterator[tuple[np.ndarray, bool]]:

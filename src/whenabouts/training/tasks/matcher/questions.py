@@ -100,6 +100,8 @@ def _fill(slot: str, phrases: dict[str, list[str]], chance: random.Random) -> st
         return chance.choice([counted, counted, "an hour", "a day", "a week", "a month", "a year"])
     if slot == "Z":
         return f"{chance.choice(phrases['W'])} {chance.choice(['still ', ''])}{chance.choice(_STATES)}"
+    if slot == "H":
+        return f"{chance.choice(['he', 'she', 'they', 'the patient'])} had {chance.choice(phrases['N'])}"
     if slot == "K":
         return chance.choice(_KINDS)
     if slot == "D":

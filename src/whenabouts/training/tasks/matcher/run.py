@@ -14,17 +14,18 @@ from whenabouts.corpora import torque
 from whenabouts.corpora.chronologies import Labelled, read_chronologies, read_split
 from whenabouts.corpora.splits import is_held_out, is_sampled
 from whenabouts.documents.decoding import read_lines
-from whenabouts.encoder.folder import Strict
+from whenabouts.encoder.folder import Strict, open_model
 from whenabouts.errors import DataError, RecipeError, unknown
-from whenabouts.loading import load
+from whenabouts.pipeline import Pipeline
 from whenabouts.questions.chronicle import chronicle_of
 from whenabouts.questions.matcher import FILE, Matcher
 from whenabouts.questions.parsing import Parse, Parser
 from whenabouts.results.doc import Doc
 from whenabouts.training.recipe import Recipe
 from whenabouts.training.task import Verdict, read_options
+from whenabouts.training.tasks.chronology.reading import CachedRuntime
 from whenabouts.training.tasks.matcher.fitting import fit_logistic, fit_parser, fit_ranker
-from whenabouts.training.tasks.matcher.links import link_examples, order_examples
+from whenabouts.training.tasks.matcher.links import event_words, link_examples, order_examples
 from whenabouts.training.tasks.matcher.questions import framed_questions, gold_parse, torque_parse
 
 TASK = "matcher"
@@ -37,10 +38,10 @@ _TORQUE_QUESTIONS = 2000
 class Thresholds(Strict):
     """The score below which each kind of answer is refused."""
 
-    date: float = 0.4
-    yesno: float = 0.35
-    length: float = 0.3
-    which: float = 0.35
+    date: float = 0.33
+    yesno: float = 0.2
+    length: float = 0.15
+    which: float = 0.38
     list: float = 0.3
 
 
@@ -48,7 +49,7 @@ class Options(Strict):
     #: JSON Lines of results for the documents, by their ids. Without any, the start model reads them.
     results: list[Path] = Field(default_factory=list)
     per_frame: int = Field(default=100, ge=0)
-    absent: float = Field(default=0.15, ge=0, le=1)
+    absent: float = Field(default=0.1, ge=0, le=1)
     networks: int = Field(default=3, ge=1)
     thresholds: Thresholds = Thresholds()
 
@@ -67,11 +68,11 @@ def train(recipe: Recipe, data: Path, sample: float) -> Verdict:
     }
     taught = [each for each in documents if each.id not in held_out]
 
-    links, held_links = [], []
+    links, held_links, verbs = [], [], event_words(taught)
     orders: list[tuple[np.ndarray, bool]] = []
     for labelled, doc in _results(recipe.start.model, options.results, documents):
         chronicle = chronicle_of(doc)
-        examples = list(link_examples(labelled, chronicle, options.absent, chance))
+        examples = list(link_examples(labelled, chronicle, options.absent, verbs, chance))
         if labelled.id in held_out:
             held_links += examples
             # A document model is too sure of the order of the documents that taught it.
@@ -123,7 +124,7 @@ def _results(
     model: str, files: Sequence[Path], documents: Sequence[Labelled]
 ) -> Iterator[tuple[Labelled, Doc]]:
     if not files:
-        nlp = load(model, typical=False)
+        nlp = Pipeline(CachedRuntime(open_model(model)), rules="sleer", typical=False, day_first=None)
         yield from ((each, nlp(each.text, date=each.date)) for each in documents)
     by_id = {each.id: each for each in documents}
     for file in files:
