@@ -45,6 +45,8 @@ def ask(asker):
         ("Did the mayor visit during the strike?", "yesno", True),
         ("Did the sale happen during the strike?", "yesno", False),
         ("Was the strike still going on when the mayor visited?", "yesno", True),
+        ("Did the engine fail before noon?", "yesno", True),
+        ("Was the engine already repaired when the mayor visited?", "yesno", True),
         ("Did the strike last more than two weeks?", "yesno", True),
         ("Did the strike last less than a week?", "yesno", False),
         ("Was the engine repaired within a week of the failure?", "yesno", False),
@@ -109,7 +111,7 @@ def test_rows_are_listed_in_time_order(ask, question, rows):
         ("What happened in March 2015?", "leaves it open for “Varga bought the ferry”"),
         ("Who repaired the engine?", "does not ask about time"),
         ("How much did the ferry cost?", "does not ask about time"),
-        ("What came next?", "Name the event"),
+        ("What came next?", "does not name the event"),
         ("What did the harbourmaster do?", "“the harbourmaster”"),
     ],
 )

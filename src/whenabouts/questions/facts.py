@@ -216,6 +216,9 @@ def _lies_in(asking: Asking, inner: int, outer: int) -> tuple[bool | None, str, 
     last = None if end else ending_of(asking, outer)
     if last is not None and last != inner and begun > _SURE:
         ended = asking.order.before(last, inner)
-        inside = ended < 0.5 if max(ended, 1 - ended) > _SURE else None
-        return inside, f", which ended with {named(chronicle[last])}", last
+        return (
+            ended < 0.5 if max(ended, 1 - ended) > _SURE else None,
+            f", which ended with {named(chronicle[last])}",
+            last,
+        )
     return None, "", outer

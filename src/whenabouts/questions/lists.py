@@ -78,6 +78,8 @@ def _select(asking: Asking, fits: Callable[[int], float], scope: str) -> tuple[C
             )
         chances = {at: chances[at] * chance for at, chance in inside.items() if at in chances}
         scope = f"{scope} {asking.phrase.words}"
+    elif asking.parse.operation == "actor" and asking.says(r"\b(?:before|after|during|while|once|since)\b"):
+        return refusal("events", 'The event to count from could not be read. Ask "What did X do after Y?".')
     elif asking.parse.operation == "window":
         return refusal("events", "This question has no date or time that could be read.")
     if (kind := asking.says(_KIND)) and (groups := kinds().get(stem(kind[1]))):

@@ -3,10 +3,11 @@
 import itertools
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from whenabouts import timex
 from whenabouts.encoder.heads import softmax
 from whenabouts.scales import MONTHS, WEEKDAYS
 from whenabouts.text.spans import Span
@@ -172,7 +173,9 @@ class Parser:
     tagger: Linear
 
     def __call__(self, question: str) -> Parse:
-        question = plain(question)[0].strip()
+        return _corrected(self._read(plain(question)[0].strip()))
+
+    def _read(self, question: str) -> Parse:
         spans, words = tokenize(question)
         operation = list(OPERATIONS)[int(self.classifier(question_features(words)).argmax())]
         count = OPERATIONS[operation]
@@ -190,6 +193,20 @@ class Parser:
         if operation.startswith("which") and (third := _THIRD.search(question, *found[0])):
             found[:1] = [(found[0][0], third.start()), (third.end(), found[0][1])]
         return Parse(question, operation, tuple(found))
+
+
+def _corrected(parse: Parse) -> Parse:
+    """Where one word or a date settles the operation, whatever the rest of the wording suggests."""
+    question, operation = parse.question, parse.operation
+    if operation == "is_during" and re.search(r"\balready\b", question, re.I):
+        return replace(parse, operation="is_before")
+    if operation == "actor" and re.search(r"\bin the (?:past|future)\W*$", question, re.I):
+        return Parse(question, "status")
+    if operation in ("is_before", "is_after"):
+        times = timex.find_times(last := parse.arguments[1], None)[0]
+        if any(time.text == last and time.type in ("DATE", "TIME") for time in times):
+            return Parse(question, "did_in", parse.spans[:1])
+    return parse
 
 
 def best_runs(scores: Sequence[Sequence[float]], count: int) -> list[tuple[int, int]]:

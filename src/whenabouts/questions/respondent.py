@@ -21,6 +21,7 @@ NOT_TEMPORAL = (
     'This does not ask about time. Ask, for instance, "When did X happen?", "How long did X last?", '
     '"Did X come before Y?" or "What happened in March?".'
 )
+_UNNAMED = 'This does not name the event to count from. Ask, for instance, "What came right after the sale?".'
 #: For each operation: its kind of answer, its threshold's name, and what computes it from its rows.
 _OPERATIONS: Mapping[str, tuple[str, str, Callable[..., Reply]]] = {
     "when": ("date", "date", facts.when),
@@ -90,7 +91,7 @@ class Respondent:
         if parse.operation == "other":
             return refusal("events", NOT_TEMPORAL)
         if parse.operation == "unnamed":
-            return refusal("events", 'Name the event to count from, as in "What came right after the sale?".')
+            return refusal("events", _UNNAMED)
         kind, threshold, operate = _OPERATIONS.get(parse.operation, ("length", "length", self._as_is_typical))
         links = [self._link(name, parse) for name in parse.names]
         for phrase, rows in zip(parse.arguments, links, strict=True):
