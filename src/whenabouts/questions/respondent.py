@@ -57,6 +57,10 @@ _CREDIT = 0.6
 _RIVAL, _TOSS_UP = 0.5, 0.8
 # People mostly ask what their text can answer, so a reading that gives no answer counts for this much.
 _UNANSWERABLE = 0.3
+# In a question about the past, a row that is only planned counts for this much.
+_NOT_YET = 0.4
+_IS_PAST = re.compile(r"\b(?:did|was|were|had|happened|came|passed)\b", re.I)
+_OF_A_PLAN = re.compile(r"\b(?:planned|scheduled|due|deadline|set|meant|supposed|next)\b", re.I)
 _ORDINAL = re.compile(
     r"\b(?:(?P<first>first)|(?P<last>last(?! (?:week|month|year|night|\w+day))|most recent\w*|latest))\b",
     re.I,
@@ -114,6 +118,18 @@ class Respondent:
         if features is None:
             return []
         chances = self._matcher.ranker(features).tolist()
+        if (
+            parse.operation != "did"
+            and _IS_PAST.search(parse.frame)
+            and not _OF_A_PLAN.search(parse.question)
+        ):
+            is_real = [
+                self.chronicle[row].factuality not in ("planned", "hypothetical") for row in features.rows
+            ]
+            weighed = [
+                chance * (1 if real else _NOT_YET) for chance, real in zip(chances, is_real, strict=True)
+            ]
+            chances = [chance * sum(chances) / (sum(weighed) + 1e-9) for chance in weighed]
         ranked = sorted(zip(features.rows, chances, strict=True), key=lambda link: -link[1])
         if sum(chances) < _PRESENT:
             return []
