@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from whenabouts.corpora.typical_events import TypicalEvent, read_events
+from whenabouts.corpora.typical_events import HELD_OUT, TRAINING, TypicalEvent, read_events
 from whenabouts.errors import DataError
 from whenabouts.scales import UNITS
 from whenabouts.typical.commonsense import remove_time_phrases
@@ -11,7 +11,7 @@ from whenabouts.typical.commonsense import remove_time_phrases
 
 @pytest.fixture(scope="module")
 def events():
-    return list(read_events())
+    return [*read_events(TRAINING), *read_events(HELD_OUT)]
 
 
 def test_a_line_gives_the_text_without_its_mark(tmp_path):

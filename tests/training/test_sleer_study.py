@@ -12,6 +12,7 @@ import torch
 import transformers
 
 import whenabouts
+from whenabouts.corpora import typical_events
 from whenabouts.encoder.classify import encode_spans
 from whenabouts.encoder.folder import open_model
 from whenabouts.encoder.heads import softmax
@@ -138,9 +139,25 @@ def test_typical_scores_the_labels_that_were_learnt(runs, data):
     gaps = figures("cloze", runs / "sleer", data)
     assert list(gaps) == list(found)
     assert gaps["RealNews month distance, one-way wrap"].published == "3.78, BERT"
-    for benchmark in ("typical", "cloze"):
-        with pytest.raises(InputError, match="test data only"):
-            figures(benchmark, runs / "sleer", data, held_out=True)
+    with pytest.raises(InputError, match="test data only"):
+        figures("cloze", runs / "sleer", data, held_out=True)
+
+
+def test_typical_is_tuned_on_the_held_out_batches(runs, data, tmp_path, monkeypatch):
+    (tmp_path / "a.tsv").write_text(
+        "Ann *paid.\tminute\tday\tnoon monday friday\nBob *ran.\thour\t-\tmay spring\n"
+    )
+    monkeypatch.setattr(typical_events, "HELD_OUT", tmp_path)
+    found = figures("typical", runs / "sleer", data, held_out=True)
+    assert [score.items for score in found.values()] == [2, 1, 1, 1, 2, 2, 1, 1, 1, 1]
+    assert found["Model-labelled duration distance"].baseline == 0.5
+
+
+def test_timebank_falls_to_the_typical_durations(runs, data, monkeypatch):
+    for unit, right in (("hour", 75), ("day", 25)):
+        labels = {"DUR": np.full(72, UNITS.index(unit))}
+        monkeypatch.setattr("whenabouts.evaluation.transfer.decode", lambda *_, labels=labels: labels)
+        assert figures("timebank", runs / "sleer", data)["TimeBank accuracy, commonsense"].value == right
 
 
 def test_udst_counts_judgements_and_broken_rules(runs, data, tmp_path):
@@ -166,11 +183,11 @@ def test_mctaco_learns_with_its_answers_as_branches(runs, data, tmp_path):
 def test_the_recipe_for_the_model_labelled_events_continues_a_tower(runs, data, tmp_path):
     changes = [f"start.model={runs / 'sleer'}", f"output={tmp_path / 'out'}", "training.epochs=1"]
     recipe = read_recipe(ROOT / "recipes/commonsense-typical.toml", changes)
-    own, replayed = recipe.data
+    own, replayed, _mined = recipe.data
     recipe = recipe.model_copy(
         update={
             "adapter": open_model(runs / "sleer").tower("commonsense").adapter,
-            "data": [own.model_copy(update={"share": 0.03}), replayed],
+            "data": [own.model_copy(update={"share": 0.03}), replayed.model_copy(update={"share": 1})],
         }
     )
     assert {"duration distance", "frequency distance"} <= train(recipe, data=data).figures.keys()

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from whenabouts.corpora import chronologies
 from whenabouts.documents.decoding import read_lines
 from whenabouts.errors import DataError, unknown
 from whenabouts.scales import TYPICAL_TIMES, UNITS
 from whenabouts.text.spans import Span
 
-_PACKAGE = Path(__file__).parents[1]
-#: Inside the package once it is installed, and beside `src/` in a checkout.
-LABELS = (_PACKAGE if (_PACKAGE / "labels").is_dir() else _PACKAGE.parents[1]) / "labels" / "typical"
+TRAINING = chronologies.LABELS.with_name("typical")
+#: Whole batches, since the events of one batch were written together and resemble each other.
+HELD_OUT = TRAINING / "held-out"
 
 _COLUMNS = {"duration": UNITS, "frequency": UNITS, "typical_time": TYPICAL_TIMES}
 _HEADER = ["text", *_COLUMNS]
@@ -28,7 +29,7 @@ class TypicalEvent:
     values: dict[str, tuple[str, ...]]
 
 
-def read_events(folder: Path = LABELS) -> Iterator[TypicalEvent]:
+def read_events(folder: Path) -> Iterator[TypicalEvent]:
     """The events of every TSV file in `folder`."""
     paths = sorted(folder.glob("*.tsv"))
     if not paths:

@@ -8,7 +8,7 @@ from statistics import fmean, median_low
 
 import numpy as np
 
-from whenabouts.corpora import mctaco, tacolm
+from whenabouts.corpora import mctaco, tacolm, typical_events
 from whenabouts.corpora.tacolm import Item
 from whenabouts.corpora.udst import Predicate, read_judgements
 from whenabouts.errors import DataError, InputError
@@ -81,13 +81,17 @@ def distance_score(
 
 def typical(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
     """The distance from the label that a result gives to the gold one. Lower is better."""
-    sets = _intrinsic(data, held_out, gaps=False)
+    sets = _model_labelled() if held_out else _intrinsic(data, gaps=False)
     return [row for each in sets for row in _rows(each, _shipped_labels(nlp, each.items), _SYSTEMS[:2])]
 
 
 def cloze(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
     """The same items, put to the model's unadapted encoder as sentences with a gap."""
-    sets, model = _intrinsic(data, held_out, gaps=True), MaskedModel(nlp.runtime)
+    if held_out:
+        raise InputError(
+            "This benchmark has test data only. To tune, run  whenabouts evaluate typical --held-out"
+        )
+    sets, model = _intrinsic(data, gaps=True), MaskedModel(nlp.runtime)
     return [row for each in sets for row in _rows(each, _filled(model, each.items), _SYSTEMS[2:])]
 
 
@@ -135,11 +139,22 @@ class _Set:
     note: str = ""
 
 
-def _intrinsic(data: Path, held_out: bool, *, gaps: bool) -> list[_Set]:
-    if held_out:
-        raise InputError(
-            "This benchmark has test data only. To tune, run  whenabouts evaluate udst --held-out"
-        )
+def _model_labelled() -> list[_Set]:
+    """The held-out batches of the project's own events. An event with two labels in a field is two items."""
+    events, sets = list(typical_events.read_events(typical_events.HELD_OUT)), []
+    for field in ("duration", "frequency", *TYPICAL_GROUPS):
+        labels = TYPICAL_FIELDS[field]
+        items = [
+            Item(event.text, event.span, field, labels.index(label))
+            for event in events
+            for label in event.values.get("typical_time" if field in TYPICAL_GROUPS else field, ())
+            if label in labels
+        ]
+        sets.append(_Set("Model-labelled", items, _numbered([item.sentence for item in items])))
+    return sets
+
+
+def _intrinsic(data: Path, *, gaps: bool) -> list[_Set]:
     sets = []
     for source, name in (("RealNews", "realnews"), ("UDS-T", "udstmp")):
         items = tacolm.read_intrinsic(data, name, cloze=gaps)

@@ -19,6 +19,8 @@ from whenabouts.errors import DataError, ModelError
 from whenabouts.evaluation.metrics import percentage
 from whenabouts.evaluation.report import Score, score
 from whenabouts.pipeline import Pipeline
+from whenabouts.scales import UNITS
+from whenabouts.typical.commonsense import TOWER, decode, typical_logits
 from whenabouts.typical.mctaco import judge_candidates
 
 _CONSTANTS = {"always no": False, "always yes": True}
@@ -40,8 +42,11 @@ def question_counts(candidates: Sequence[Candidate], said: np.ndarray) -> dict[s
 
 
 def timebank(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
-    """Whether a TimeBank event lasts longer than a day."""
-    towers = _towers(nlp, "timebank")
+    """Whether a TimeBank event lasts longer than a day.
+
+    A model with no tower for this answers from its typical durations: "day" and above count as longer.
+    """
+    towers = [name for name in nlp.runtime.folder.config.towers if name.startswith("timebank")]
     events = tacolm.read_timebank(data, "train" if held_out else "test")
     sentences = tacolm.by_sentence([e for e in events if not held_out or is_held_out(e.sentence)])
     _check_some(len(sentences))
@@ -51,14 +56,19 @@ def timebank(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
     def counts(said: np.ndarray | bool) -> np.ndarray:
         return np.stack([np.bincount(owner, gold == said), np.bincount(owner)], axis=1)
 
-    tokenizer = nlp.runtime.tokenizer
-    sequences = (encode_spans(tokenizer, text, [e.span for e in group]) for text, group in sentences.items())
+    spans = [(text, [event.span for event in group]) for text, group in sentences.items()]
+    if towers:
+        answers = classify(
+            nlp.runtime, towers, (encode_spans(nlp.runtime.tokenizer, *each) for each in spans)
+        )
+    else:
+        answers = {TOWER: decode(typical_logits(nlp.runtime, spans), nlp.rules)["DUR"] >= UNITS.index("day")}
     longer = bool(gold.mean() >= 0.5)
     baseline = f"always {'longer' if longer else 'shorter'}", counts(longer)
     published = "" if held_out else "83.8, SLEER; 81.1, RoBERTa"
     return [
         score(f"TimeBank accuracy, {name}", percentage, counts(said), baseline, published=published)
-        for name, said in classify(nlp.runtime, towers, sequences).items()
+        for name, said in answers.items()
     ]
 
 

@@ -6,6 +6,7 @@ import pytest
 import torch
 
 import whenabouts
+from whenabouts.corpora import typical_events
 from whenabouts.encoder.tokens import Tokenizer
 from whenabouts.mining import MinedTuple
 from whenabouts.scales import DIMENSIONS, TYPICAL_FIELDS, UNITS
@@ -117,3 +118,37 @@ def test_the_draw_is_even_over_labels_and_prefers_short_sentences():
     drawn = draw(tuples, {"duration": 12})
     assert Counter(t.value for t in drawn) == {"day": 5, "year": 5, "second": 2}
     assert max(len(t.sentence) for t in drawn) == 5
+
+
+@pytest.mark.parametrize(
+    ("labels", "wanted"),
+    [
+        ("noon friday", {"noon": 0.5, "friday": 0.5}),
+        ("february", {"february": 0.7, "winter": 0.3}),
+        ("march", {"march": 0.7, "spring": 0.3}),
+        ("winter", {"december": 0.1, "january": 0.1, "february": 0.1, "winter": 0.7}),
+    ],
+)
+def test_a_month_and_its_season_are_taught_together(recipe, encoder, tmp_path, monkeypatch, labels, wanted):
+    for side, text in (("TRAINING", "Ann *paid."), ("HELD_OUT", "Bob *left.")):
+        (tmp_path / side).mkdir()
+        (tmp_path / side / "a.tsv").write_text(f"{text}\tminute\t-\t{labels}\n")
+        monkeypatch.setattr(typical_events, side, tmp_path / side)
+    reading = Reading(tmp_path, Tokenizer(encoder / "tokenizer.json", 256), 40, 0.1, 1.0)
+    (taught,), (held_out,) = CommonSense(recipe(tmp_path)).examples(Source(corpus="typical"), reading)
+    assert taught.ids.tolist() != held_out.ids.tolist()
+    shares = zip(DIMENSIONS["typical_time"], taught.targets["typical_time"].wanted[0], strict=True)
+    assert {label: share for label, share in shares if share} == pytest.approx(wanted)
+    assert not taught.targets["frequency"].weights.any()
+
+
+def test_an_epoch_can_be_picked_by_distance(recipe, encoder, tmp_path):
+    by_loss, by_distance = (CommonSense(recipe(tmp_path, pick=pick)) for pick in ("loss", "distance"))
+    nap = MinedTuple("Ann slept.", (4, 9), "duration", "hour")
+    ((_, example),) = by_loss.from_tuples([nap], Tokenizer(encoder / "tokenizer.json", 256))
+    near, far = (
+        {"duration": (sureness * np.eye(9, dtype=np.float32)[[unit]], example.targets["duration"])}
+        for unit, sureness in ((3, 9), (8, 1))
+    )
+    assert by_loss.judge(near).score < by_loss.judge(far).score
+    assert [by_distance.judge(each).score for each in (near, far)] == [-1, -6]

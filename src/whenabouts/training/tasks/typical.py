@@ -19,7 +19,7 @@ from whenabouts.encoder.tokens import Tokenizer
 from whenabouts.errors import RecipeError, unknown
 from whenabouts.logic import PREDICATE_OF, RuleSet, load_rules, parse_rules
 from whenabouts.mining import MinedTuple, read_tuples
-from whenabouts.scales import DIMENSIONS, UNITS
+from whenabouts.scales import DIMENSIONS, MONTHS, SEASONS, TYPICAL_TIMES, UNITS
 from whenabouts.text.spans import Span
 from whenabouts.training.documents import raw_texts
 from whenabouts.training.examples import Batch, Example, Targets
@@ -34,6 +34,7 @@ _STRICT_SEASON = """
 f_t 0.1: FREQ(e, month) -> !TYP(e, season)
 t_f 0.8: TYP(e, season) -> !FREQ(e, month)
 """
+_LENT = 0.3
 
 
 class Options(Strict):
@@ -54,6 +55,8 @@ class Options(Strict):
     spread: float = Field(0.0, ge=0)
     #: A mined label's weight is its frequency to the power of minus this.
     balance: float = Field(0.0, ge=0, le=1)
+    #: What picks the epoch: the held-out loss of all heads, or the distances on the scale of units.
+    pick: Literal["loss", "distance"] = "loss"
     #: The most tuples of a dimension to draw from a file, evenly over its labels and the shortest first.
     most: dict[Dimension, int] = {}  # noqa: RUF012
 
@@ -85,6 +88,11 @@ class CommonSense(Task):
     def examples(self, source: Source, reading: Reading) -> tuple[list[Example], list[Example]]:
         if source.teacher:
             return list(_taught(Teacher(source.teacher), source, reading)), []
+        if source.corpus == "typical":
+            return (
+                list(self._from_typical(typical_events.TRAINING, source, reading)),
+                list(self._from_typical(typical_events.HELD_OUT, source, reading)),
+            )
         if source.path:
             tuples = (t for t in read_tuples(source.path) if reading.uses(source, _document(t)))
             tuples = (t for t in tuples if not reading.test_text.is_in(t.original or t.sentence))
@@ -94,9 +102,6 @@ class CommonSense(Task):
         elif source.corpus == "udst":
             named = self._from_udst(reading.data, reading.tokenizer, source.weight)
             named = ((document, example) for document, example in named if reading.uses(source, document))
-        elif source.corpus == "typical":
-            events = (event for event in typical_events.read_events() if reading.uses(source, event.text))
-            named = self._from_typical(events, reading.tokenizer, source.weight)
         else:
             raise RecipeError(unknown("corpus", source.corpus, ["typical", "udst"]))
         sides: tuple[list[Example], list[Example]] = [], []
@@ -145,16 +150,18 @@ class CommonSense(Task):
             facts = [Fact(span, "duration", sum(v) / np.sum(v), weight) for span, v in events.items()]
             yield from ((document, example) for example in _unary(tokenizer, sentence, facts))
 
-    def _from_typical(
-        self, events: Iterable[typical_events.TypicalEvent], tokenizer: Tokenizer, weight: float
-    ) -> Iterator[tuple[str, Example]]:
-        """Each event is a document of its own. Its labels in one dimension share the target equally."""
-        for event in events:
-            facts = [
-                Fact(event.span, name, np.mean([self._wanted(name, v) for v in values], axis=0), weight)
-                for name, values in event.values.items()
-            ]
-            yield from ((event.text, example) for example in _unary(tokenizer, event.text, facts))
+    def _from_typical(self, folder: Path, source: Source, reading: Reading) -> Iterator[Example]:
+        """An event's labels in one dimension share the target equally."""
+        for event in typical_events.read_events(folder):
+            if reading.uses(source, event.text):
+                wanted = {
+                    name: np.mean([self._wanted(name, value) for value in values], axis=0)
+                    for name, values in event.values.items()
+                }
+                if "typical_time" in wanted:
+                    wanted["typical_time"] = _with_seasons(wanted["typical_time"])
+                facts = [Fact(event.span, name, chances, source.weight) for name, chances in wanted.items()]
+                yield from _unary(reading.tokenizer, event.text, facts)
 
     def _wanted(self, dimension: str, value: str) -> np.ndarray:
         labels = DIMENSIONS[dimension]
@@ -203,7 +210,10 @@ class CommonSense(Task):
                 losses.append(
                     float(soft_cross_entropy(torch.from_numpy(logits), targets)) / targets.weights.sum()
                 )
-        return Verdict(-float(np.mean(losses)), figures)
+        distances = [value for name, value in figures.items() if name.endswith("distance")]
+        if self.options.pick == "distance" and not distances:
+            raise RecipeError('options.pick is "distance", but nothing held out is labelled with a unit.')
+        return Verdict(-float(np.mean(losses if self.options.pick == "loss" else distances)), figures)
 
 
 def draw(tuples: Iterable[MinedTuple], most: Mapping[Dimension, int]) -> list[MinedTuple]:
@@ -223,6 +233,17 @@ def draw(tuples: Iterable[MinedTuple], most: Mapping[Dimension, int]) -> list[Mi
         ]
         drawn += islice(in_turns(queues), most.get(dimension))  # type: ignore[call-overload]
     return drawn
+
+
+def _with_seasons(wanted: np.ndarray) -> np.ndarray:
+    """A month lends some of its share to its season, and a season to its months, so that the fields agree."""
+    shared = wanted.copy()
+    for number, name in enumerate(MONTHS, 1):
+        month, season = TYPICAL_TIMES.index(name), TYPICAL_TIMES.index(SEASONS[number // 3 % 4 - 1])
+        flow = _LENT * (wanted[month] - wanted[season] / 3)
+        shared[month] -= flow
+        shared[season] += flow
+    return shared
 
 
 def _with_strict_season(rules: RuleSet) -> RuleSet:
