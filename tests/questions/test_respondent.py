@@ -174,6 +174,12 @@ def test_a_pronoun_stands_for_the_last_person_and_initials_for_a_name(asker):
     assert ask("What did British Transport Police do?").rows == ("r4",)
 
 
+def test_a_long_text_s_other_rows_do_not_cast_doubt_on_a_short_list(asker):
+    lines = [(f"[The crew *inspected* the pump] in {year}.", str(year)) for year in range(1700, 2000)]
+    ask = asker([*lines, ("[Ann *resigned*] in 2001.", "2001"), ("[Bob *sold* the mill] in 2005.", "2005")])
+    assert ask("What happened after Ann quit?").rows == ("r302",)
+
+
 def test_two_events_of_one_year_are_not_put_in_order(asker):
     ask = asker([("[Ann *married*] in 2019.", "2019"), ("[Bob *retired*] in 2019.", "2019")])
     assert "does not settle" in ask("Did Ann marry before Bob retired?").warning

@@ -36,6 +36,8 @@ _RIVALS = 3
 _WORTH = 0.35
 # A list is good if its F1 against a reader's own is this high. This share of a reader's events has no row.
 _GOOD, _UNSEEN = 0.8, 0.15
+# However long the text, rows that hardly fit are expected to hold no more missed events than this.
+_REMOTE = 0.75
 # A longer list's F1 is near its expectation.
 _LONG = 30
 
@@ -154,8 +156,10 @@ def _list(asking: Asking, fits: Callable[[int], float], scope: str = "") -> Repl
     if not (rows := _chosen(chronicle, chances)):
         return _nothing(chronicle, chances, scope)
     worth = {at: chance * chronicle[at].importance for at, chance in chances.items()}
+    belonging = [math.sqrt(worth.pop(at)) for at in rows]
+    remote = sum(worth.pop(at) for at in list(worth) if chances[at] < 0.1)
     chance = _chance_of_being_good(
-        [math.sqrt(worth.pop(at)) for at in rows], sum(worth.values()) + _UNSEEN * len(rows)
+        belonging, sum(worth.values()) + min(remote, _REMOTE) + _UNSEEN * len(rows)
     )
     text = f"{scope[0].upper()}{scope[1:]}: {listed([named(chronicle[at]) for at in rows])}."
     return Reply("events", text, None, tuple(rows), chance=chance)
