@@ -46,3 +46,10 @@ def test_a_stored_result_is_asked_without_the_encoder(nlp, doc, monkeypatch):
 def test_what_is_typical_is_marked_as_such(nlp, doc):
     answer = nlp.ask(doc, "How long does such a repair usually take?")
     assert answer.kind == "length" and answer.value and answer.text.startswith("Typically")
+
+
+def test_nothing_is_not_said_where_an_answer_is_likely(nlp):
+    text = "Omar washed the dishes after he cooked the soup. Then he went to bed."
+    answer = nlp.ask(text, "What happened before Omar washed the dishes?")
+    assert answer.warning or [match.text for match in answer] == ["cooked"]
+    assert nlp.ask(text, "What happened after he went to bed?").text == "Nothing."

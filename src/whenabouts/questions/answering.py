@@ -23,6 +23,7 @@ from whenabouts.text.surrogates import refuse_surrogates
 
 _UNNAMED = "This question does not name the event that it is about. Name it in the text's own words."
 _ABSENT = "The text does not seem to mention what this question names. Name it in the text's own words."
+_UNSURE = "The text seems to hold an answer, but no one event is likely enough to be given."
 _RELATIVE = ("before", "after", "during", "next", "previous")
 # In a short passage the tower gives a second opinion on these, where the chronology has no answer.
 _BY_DATE_OR_ACTOR = ("window", "actor")
@@ -117,6 +118,8 @@ class Result:
                 for event, chance in self._finder.reach(referent, query.relation).items():
                     if event in wanted and chance >= 0.5:
                         inferred[event] = max(inferred.get(event, 0), chance)
+        if not found.chosen and not inferred and found.nothing < 0:
+            return _refused(query.text, _UNSURE)
         answer = self._listed(query.text, read, inferred, found.referents)
         titles = [quoted(row.title) for row in self.doc.chronology if row.id in answer.rows]
         return replace(answer, text=f"The text has {listed(titles)}." if titles else "Nothing.")

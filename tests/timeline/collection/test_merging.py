@@ -58,6 +58,14 @@ def test_sources_that_disagree_give_a_conflict_with_its_words(merged):
     assert Chronology.from_dict(json.loads(json.dumps(chronology.to_dict()))) == chronology
 
 
+@pytest.mark.parametrize(("confidence", "conflicts"), [(0.7, []), (0.85, ["2021-07-03"])])
+def test_only_a_sure_guess_contradicts_a_stated_date(told, confidence, conflicts):
+    reply = told(REPLY)
+    guess = replace(reply.chronology[0], basis="context", confidence=confidence)
+    row = merge([("letter", told(LETTER)), ("reply", replace(reply, chronology=(guess,)))]).rows[-1]
+    assert (row.date, [each.date for each in row.conflicts]) == ("2021-07-01", conflicts)
+
+
 def test_a_finer_date_is_no_conflict(merged):
     row = merged(letter=LETTER, reply=REPLY.replace("3 July|2021-07-03", "July|2021-07")).rows[-1]
     assert (row.date, row.conflicts, len(row.mentions)) == ("2021-07-01", (), 2)

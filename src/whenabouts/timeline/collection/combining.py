@@ -15,7 +15,9 @@ _WORTH = {"corrected": 1e6, "stated": 1.0, "computed": 0.7, "context": 0.4, None
 # What the date of a plan counts for, against a report of what came of it.
 _PLAN = 0.2
 # Below this confidence, a date from the context is the model's guess, and no source's disagreement.
-_SURE = 0.6
+_SURE = 0.8
+# The confidence of an offset whose row had no date.
+_OFFSET = 0.6
 
 
 def combine(rows: Sequence[CitedRow], *, lead: CitedRow | None = None) -> CitedRow:
@@ -129,7 +131,7 @@ def _counted(row: CitedRow, origin: CitedRow) -> CitedRow:
         basis="computed",
         because=tuple(str(each.id) for each in evidence),
         evidence=evidence,
-        confidence=min(row.confidence or _SURE, origin.confidence),
+        confidence=min(row.confidence or _OFFSET, origin.confidence),
         conflicts=disagreeing(row.conflicts, date),
     )
 
