@@ -66,6 +66,13 @@ def test_only_a_sure_guess_contradicts_a_stated_date(told, confidence, conflicts
     assert (row.date, [each.date for each in row.conflicts]) == ("2021-07-01", conflicts)
 
 
+def test_a_plan_comes_after_what_happened_before_it_was_made(told):
+    mail = "Raj [called] on {15 May|2021-05-15}. We will [quote|planned] in {May|2021-05}."
+    diary = "The cheese [spoiled] on {16 May|2021-05-16}. A buyer [left] on {20 May|2021-05-20}."
+    rows = summary(merge([("mail", told(mail, date="2021-05-17")), ("diary", told(diary))]))
+    assert [words for words, *_ in rows] == ["called", "spoiled", "quote", "left"]
+
+
 def test_a_finer_date_is_no_conflict(merged):
     row = merged(letter=LETTER, reply=REPLY.replace("3 July|2021-07-03", "July|2021-07")).rows[-1]
     assert (row.date, row.conflicts, len(row.mentions)) == ("2021-07-01", (), 2)

@@ -18,6 +18,15 @@ def in_time_order(rows: Sequence[CitedRow], stories: Sequence[tuple[float, Seque
     """A story is a document: the moment of its writing (infinite if unknown), and its rows in its order."""
     bounds = [_bounds(row.date) for row in rows]
     moments = _moments(bounds, stories)
+    for written, story in stories:
+        # A plan made on 17 February, for that month, is not for the 16th.
+        for row in story:
+            if (
+                rows[row].factuality == "planned"
+                and rows[row].date
+                and moments[row] < written < bounds[row][1]
+            ):
+                moments[row] = written
     places = _places(sorted(stories, key=lambda story: story[0]))
     rough = sorted(range(len(rows)), key=lambda row: (moments[row], places[row]))
     numbers = {row: at for at, row in enumerate(rough)}
