@@ -35,6 +35,8 @@ def read(corpus: Path, count: int, model: str, results: Path) -> tuple[float, in
         whenabouts.load(model, typical=False, threads=1),
         list(islice(Source(corpus).records(), count)),
     )
+    if len(records) < count:
+        raise SystemExit(f"{corpus} has only {len(records):,} articles. Lower --count or --distinct.")
     start = time.process_time()
     with results.open("w", encoding="utf-8") as file:
         for record in records:
