@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from whenabouts.corpora.location import require
+from whenabouts.corpora.splits import is_held_out
 from whenabouts.documents.decoding import read_lines
 from whenabouts.errors import DataError, describe
 from whenabouts.text.spans import Span
@@ -102,6 +103,10 @@ class Labelled(_Strict):
                 raise ValueError(f"there is no row {index}")
         return self
 
+    def is_for_tuning(self, share: float) -> bool:
+        """By its split. Of the documents without one, `share` are drawn."""
+        return self.split == "dev" if self.split else is_held_out(self.id, share)
+
     @cached_property
     def settled(self) -> frozenset[tuple[int, int]]:
         """The pairs of rows of which the first starts earlier: by the chains, the dates, and transitivity."""
@@ -123,6 +128,11 @@ def read_chronologies(path: Path, data: Path) -> list[Labelled]:
     """The documents of a file, or of every file in a folder, each with its text."""
     files = sorted(path.glob("*.jsonl")) if path.is_dir() else [path]
     return _with_texts([document for file in files for document in _read(file)], data)
+
+
+def read_for_training(path: Path, data: Path) -> list[Labelled]:
+    """Those documents, but for a test split."""
+    return [each for each in read_chronologies(path, data) if each.split != "test"]
 
 
 def read_split(data: Path, split: str, labelling: str = "first") -> list[Labelled]:

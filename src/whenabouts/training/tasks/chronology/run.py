@@ -9,9 +9,9 @@ from accelerate import Accelerator
 from pydantic import Field
 from torch import Tensor, nn
 
-from whenabouts.corpora.chronologies import Labelled, read_chronologies
+from whenabouts.corpora.chronologies import Labelled, read_for_training
 from whenabouts.corpora.chronology_sets import CHRONOLOGY_SETS
-from whenabouts.corpora.splits import is_held_out, is_sampled
+from whenabouts.corpora.splits import is_sampled
 from whenabouts.encoder.folder import AdapterSpec, ModelFolder, Provenance, Strict, TowerSpec, open_model
 from whenabouts.encoder.runtime import Runtime
 from whenabouts.errors import DataError, RecipeError, unknown
@@ -75,7 +75,7 @@ def read_examples(
     recipe: Recipe, data: Path, sample: float, start: ModelFolder
 ) -> tuple[Detector, list[Pool[Example]], list[Example]]:
     def is_held(each: Labelled) -> bool:
-        return each.split == "dev" if each.split else is_held_out(each.id, recipe.training.held_out)
+        return each.is_for_tuning(recipe.training.held_out)
 
     chosen = [
         [
@@ -116,7 +116,7 @@ def read_examples(
 def _documents(source: Source, data: Path) -> list[Labelled]:
     """All but a test split."""
     if source.path:
-        return [each for each in read_chronologies(source.path, data) if each.split != "test"]
+        return read_for_training(source.path, data)
     if not source.corpus or source.corpus not in CHRONOLOGY_SETS:
         raise RecipeError(unknown("corpus", source.corpus, CHRONOLOGY_SETS))
     splits = ("train", "dev") if source.select else ("train",)

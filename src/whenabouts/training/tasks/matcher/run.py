@@ -11,7 +11,7 @@ import torch
 from pydantic import Field
 
 from whenabouts.corpora import torque
-from whenabouts.corpora.chronologies import Labelled, read_chronologies, read_split
+from whenabouts.corpora.chronologies import Labelled, read_for_training, read_split
 from whenabouts.corpora.splits import is_held_out, is_sampled
 from whenabouts.documents.decoding import read_lines
 from whenabouts.encoder.folder import Strict, open_model
@@ -61,11 +61,7 @@ def train(recipe: Recipe, data: Path, sample: float) -> Verdict:
     options, chance = read_options(recipe, Options), random.Random(recipe.seed)
     torch.manual_seed(recipe.seed)
     documents, parses = _read(recipe, data, sample, chance)
-    held_out = {
-        each.id
-        for each in documents
-        if (each.split == "dev" if each.split else is_held_out(each.id, recipe.training.held_out))
-    }
+    held_out = {each.id for each in documents if each.is_for_tuning(recipe.training.held_out)}
     taught = [each for each in documents if each.id not in held_out]
 
     links, held_links, verbs = [], [], event_words(taught)
@@ -106,7 +102,7 @@ def _read(
     for source in recipe.data:
         found = []
         if source.path:
-            found = [each for each in read_chronologies(source.path, data) if each.split != "test"]
+            found = read_for_training(source.path, data)
         elif source.corpus == "chronologies":
             found = [*read_split(data, "train"), *read_split(data, "dev")]
         elif source.corpus == "torque":
