@@ -2,7 +2,7 @@
 
 import datetime
 import operator
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
@@ -14,10 +14,11 @@ from whenabouts.documents import Document
 from whenabouts.documents.blocks import date_blocks
 from whenabouts.encoder.runtime import Runtime
 from whenabouts.errors import InputError, unknown
-from whenabouts.events.narrative import read_narrative
+from whenabouts.events.narrative import Narrative, StateReader, WindowReader, read_narrative
 from whenabouts.logic import Explanation, RuleSet, load_rules
 from whenabouts.questions.answering import Answerer, Result, checked_questions, is_for_the_tower
 from whenabouts.questions.collection import answer_all
+from whenabouts.questions.focus import SHORT
 from whenabouts.questions.matcher import Matcher, open_matcher
 from whenabouts.results.chronology import Chronology
 from whenabouts.results.doc import Answer, Block, Doc, Event, Notice
@@ -174,15 +175,18 @@ class Pipeline:
         answerer = Answerer(self.runtime, self.matcher, text, questions) if questions else None
         stated = [(mention.start, mention.end) for mention in mentions]
         vectors = self.document_model.vectors(text, stated) if self.document_model else None
-        narrative = read_narrative(
-            self.runtime,
+        reader, chosen = answerer.reader if answerer else None, set()
+        if reader and reader.floor < 0 and given is None and len(text.sentences) <= SHORT:
+            # The tower judges words that the detector doubts, and those that answer become events.
+            self.narrate(text, mentions, on_window=reader.read, floor=reader.floor)
+            reader, chosen = None, {span for found in reader.findings for span in found.chosen}
+        narrative = self.narrate(
             text,
-            stated,
+            mentions,
             given,
-            answerer.reader.read if answerer and answerer.reader else None,
-            likely=origin_words(text, mentions),
-            on_states=vectors.read if vectors else None,
-            second_look=self.document_model.detector if self.document_model else None,
+            reader.read if reader else None,
+            vectors.read if vectors else None,
+            also=chosen,
         )
         statuses = [narrative.governing.get(index) for index in range(len(mentions))]
         times, warnings = timex.resolve(
@@ -201,6 +205,31 @@ class Pipeline:
             warnings=(_NOT_ENGLISH, *warnings) if seems_foreign(text.original) else warnings,
         )
         return doc, answerer, vectors
+
+    def narrate(
+        self,
+        text: Text,
+        mentions: Sequence[timex.Mention],
+        given: Sequence[Span] | None = None,
+        on_window: WindowReader | None = None,
+        on_states: StateReader | None = None,
+        *,
+        floor: float = 0.0,
+        also: Collection[Span] = (),
+    ) -> Narrative:
+        """`read_narrative` with this model's detectors. Training reads through it too."""
+        return read_narrative(
+            self.runtime,
+            text,
+            [(mention.start, mention.end) for mention in mentions],
+            given,
+            on_window,
+            on_states=on_states,
+            likely=origin_words(text, mentions),
+            second_look=self.document_model.detector if self.document_model else None,
+            floor=floor,
+            also=also,
+        )
 
     def chronology(
         self,

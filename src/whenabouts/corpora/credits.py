@@ -10,6 +10,8 @@ CREDITS = {
         "TORQUE (Ning et al. 2020), Apache-2.0; the text is publishers' news. The partial training file "
         "is rebuilt from Natural Instructions (Apache-2.0) and TORQUESTRA (in a GPL-3.0 repository)."
     ),
+    "torque-answers": "This project's answers to the questions that the partial file leaves unanswered, "
+    "model-labelled; Apache-2.0.",
     "udst": ("UDS-T (Vashishtha et al. 2019) on the UD English Web Treebank, CC BY-SA 4.0."),
     "typical": "This project's invented events with their typical values, model-labelled; Apache-2.0.",
     "timebank": "TimeBank events with the durations of Pan et al. (2006), as split and formatted for TacoLM "

@@ -33,7 +33,9 @@ def read_answers(folder: Path = ANSWERS) -> dict[Key, dict[Span, float]]:
             if not line.strip():
                 continue
             if not (cells := _LINE.fullmatch(line.strip())):
-                raise DataError(f"{path}:{number}: write two checksums and the spans, with tabs between them.")
+                raise DataError(
+                    f"{path}:{number}: write two checksums and the spans, with tabs between them."
+                )
             answers[cells[1], cells[2]] = {
                 (int(start), int(end)): DOUBTFUL if doubt else 1.0
                 for start, end, doubt in _WORD.findall(cells[3])

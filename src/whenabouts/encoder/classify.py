@@ -51,8 +51,10 @@ def encode_answer(tokenizer: Tokenizer, context: str, question: str, answer: str
     return Encoded(encoded.ids, encoded.rows, np.array([[0, 1]]))
 
 
-def packed(runtime: Runtime, sequences: Iterable[Encoded]) -> Iterator[tuple[Feed, Encoded]]:
-    """The trunk's output for a few sequences at a time, with those sequences joined end to end."""
+def packed(
+    runtime: Runtime, sequences: Iterable[Encoded], tower: str | None = None
+) -> Iterator[tuple[Feed, Encoded]]:
+    """The output of a tower's trunk for a few sequences at a time, with those joined end to end."""
     for group in pack(sequences, lambda sequence: len(sequence.ids), runtime.packed_tokens):
         tokens = np.cumsum([0, *(len(sequence.ids) for sequence in group)])
         spans = np.cumsum([0, *(len(sequence.rows) for sequence in group)])
@@ -61,7 +63,7 @@ def packed(runtime: Runtime, sequences: Iterable[Encoded]) -> Iterator[tuple[Fee
             np.concatenate([sequence.rows + at for sequence, at in zip(group, tokens, strict=False)]),
             np.concatenate([sequence.items + at for sequence, at in zip(group, spans, strict=False)]),
         )
-        yield runtime.read([sequence.ids for sequence in group]), joined
+        yield runtime.read([sequence.ids for sequence in group], tower), joined
 
 
 def says_yes(tower: Tower, logits: np.ndarray) -> np.ndarray:
@@ -69,9 +71,9 @@ def says_yes(tower: Tower, logits: np.ndarray) -> np.ndarray:
 
 
 def classify(runtime: Runtime, towers: Sequence[str], sequences: Iterable[Encoded]) -> dict[str, np.ndarray]:
-    """For each tower, whether it says yes to each item. The trunk runs once for all of them."""
+    """For each tower, whether it says yes to each item. They must share a trunk, which runs once."""
     answers: dict[str, list[bool]] = {name: [] for name in towers}
-    for feed, joined in packed(runtime, sequences):
+    for feed, joined in packed(runtime, sequences, towers[0]):
         for name in towers:
             tower = runtime.tower(name)
             vectors = span_vectors(tower.states(feed, joined.rows), joined.rows)

@@ -15,8 +15,8 @@ from whenabouts.encoder import hub
 from whenabouts.errors import ModelError, describe
 from whenabouts.files import sha256
 
-#: Format 2 adds `bundle`. A model without one is still written as format 1.
-FORMAT = 2
+#: Format 2 adds `bundle`, and 3 a tower's own `trunk_layers`. A model is written in the first that holds it.
+FORMAT = 3
 CONFIG = "config.json"
 CARD = "README.md"
 #: The subfolder in which a bundled model keeps its encoder.
@@ -82,6 +82,8 @@ class TowerSpec(Strict):
     provenance: Provenance = Provenance()
     #: The SHA-256 of each tower whose output this one learnt from, as it was then.
     trained_against: dict[str, str] = {}
+    #: In place of the encoder's. Such a tower reads a text again, through a trunk of this depth.
+    trunk_layers: int | None = Field(default=None, ge=0)
 
 
 class Bundle(Strict):
@@ -105,10 +107,20 @@ class ModelConfig(Strict):
             return towers
         return [*towers, *self.bundle.graphs, *(f"{ENCODER}/{name}" for name in ENCODER_FILES)]
 
+    def trunk_layers(self, tower: str) -> int:
+        """How many frozen layers lie under a tower."""
+        own = self.towers[tower].trunk_layers
+        return self.encoder.trunk_layers if own is None else own
+
     def to_json(self) -> str:
-        empty = {name: {"trained_against"} for name, spec in self.towers.items() if not spec.trained_against}
+        has_depths = any(spec.trunk_layers is not None for spec in self.towers.values())
+        config = self.model_copy(update={"format": 3 if has_depths else 2 if self.bundle else 1})
+        empty = {
+            name: {key for key in ("trained_against", "trunk_layers") if getattr(spec, key) in ({}, None)}
+            for name, spec in self.towers.items()
+        }
         unused: dict[str, Any] = {"towers": empty} if self.bundle else {"towers": empty, "bundle": True}
-        return self.model_dump_json(indent=1, exclude=unused) + "\n"
+        return config.model_dump_json(indent=1, exclude=unused) + "\n"
 
 
 @dataclass(frozen=True)

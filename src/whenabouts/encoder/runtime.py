@@ -22,6 +22,9 @@ from whenabouts.text.windows import pack
 class Prefix:
     """A sequence that the trunk has read: its output, and its layers' keys and values."""
 
+    ids: np.ndarray
+    #: How many layers that trunk has.
+    depth: int
     feed: Feed
     memory: np.ndarray | None
 
@@ -35,7 +38,8 @@ class Runtime:
         self._threads, self.device = threads, device
         self._towers: dict[str, Tower] = {}
         self._graphs = Graphs(folder)
-        self._trunk = self._open(self._graphs.trunk())
+        self._trunks: dict[int, Session | None] = {}
+        self._trunk(self.depth())
         self.architecture = self._graphs.architecture
         #: Short sequences are read this many tokens at a time: enough for matrix products to run at full
         #: speed, and too few, beside the encoder's width, for attention to matter.
@@ -45,21 +49,31 @@ class Runtime:
     def tokenizer(self) -> Tokenizer:
         return Tokenizer(self._graphs.files / pretrained.TOKENIZER, self.architecture.longest)
 
-    def read(self, sequences: Sequence[np.ndarray]) -> Feed:
-        """Run the trunk on token sequences, packed end to end. Any tower can take the result."""
-        return self._read(sequences)[0]
+    def depth(self, tower: str | None = None) -> int:
+        """How many layers the trunk under `tower` has or, with None, the shared one."""
+        config = self.folder.config
+        return config.trunk_layers(tower) if tower in config.towers else config.encoder.trunk_layers
 
-    def read_prefix(self, ids: np.ndarray) -> Prefix:
-        """Run the trunk on one sequence, and keep what branches need to attend to it."""
-        return Prefix(*self._read([ids]))
+    def read(self, sequences: Sequence[np.ndarray], tower: str | None = None) -> Feed:
+        """Run a tower's trunk on token sequences, packed end to end. Any tower on it can take the result."""
+        return self._read(sequences, self.depth(tower))[0]
 
-    def _read(self, sequences: Sequence[np.ndarray]) -> tuple[Feed, np.ndarray | None]:
+    def read_prefix(self, ids: np.ndarray, tower: str | None = None) -> Prefix:
+        """Run a tower's trunk on one sequence, and keep what branches need to attend to it."""
+        return Prefix(ids, self.depth(tower), *self._read([ids], self.depth(tower)))
+
+    def _trunk(self, depth: int) -> Session | None:
+        if depth not in self._trunks:
+            self._trunks[depth] = self._open(self._graphs.trunk(depth))
+        return self._trunks[depth]
+
+    def _read(self, sequences: Sequence[np.ndarray], depth: int) -> tuple[Feed, np.ndarray | None]:
         bias = attention_bias([len(ids) for ids in sequences])
         positions = np.concatenate([np.arange(len(ids), dtype=np.int64) for ids in sequences])
         feed = {"ids": np.concatenate(sequences), "positions": positions, "bias": bias}
-        if self._trunk is None:
+        if (trunk := self._trunk(depth)) is None:
             return feed, None
-        hidden, memory = self._trunk.remember(feed)
+        hidden, memory = trunk.remember(feed)
         return {"hidden": hidden, "bias": bias}, memory
 
     def branch_states(
@@ -69,15 +83,17 @@ class Runtime:
 
         With `ends_only`, they are just those of the prefix's last token, each branch's, and the echoes.
         """
-        tower = self.tower(name)
-        if self._trunk is None or prefix.memory is None or tower.session is None:
+        tower, trunk = self.tower(name), self._trunk(self.depth(name))
+        if prefix.depth != self.depth(name):
+            prefix = self.read_prefix(prefix.ids, name)
+        if trunk is None or prefix.memory is None or tower.session is None:
             raise ModelError(f"The {name} tower reads branches, which needs both a trunk and an adapter.")
         hidden, length = prefix.feed["hidden"], len(prefix.feed["hidden"])
         own, memory = tower.session.remember(prefix.feed, np.array([length - 1]) if ends_only else None)
         states = [own]
         for group in pack(branches, len, self.packed_tokens):
             sizes, widened = [len(branch.ids) for branch in group], [len(branch) for branch in group]
-            read = self._trunk.run(
+            read = trunk.run(
                 {
                     "ids": np.concatenate([branch.ids for branch in group]),
                     "positions": np.concatenate(
@@ -103,6 +119,7 @@ class Runtime:
             self.folder.warn_if_stale(name)
             spec, weights = self.folder.tower(name), self.folder.weights(name)
             self._towers[name] = Tower(spec, Heads(spec.heads, weights), self._open(self._graphs.tower(name)))
+            self._trunk(self.depth(name))
         return self._towers[name]
 
     def pretrained_weights(self) -> pretrained.EncoderWeights:
@@ -118,9 +135,11 @@ class Runtime:
         return self._open(self._graphs.unadapted())
 
     def wait(self) -> None:
-        """Return once the trunk and every tower asked for so far are open, and the tokenizer with them."""
+        """Return once the trunks and towers asked for so far are open, and the tokenizer with them."""
         _ = self.tokenizer
-        for session in filter(None, [self._trunk, *(tower.session for tower in self._towers.values())]):
+        for session in filter(
+            None, [*self._trunks.values(), *(tower.session for tower in self._towers.values())]
+        ):
             session.wait()
 
     def _open(self, graph: Path | None) -> Session | None:

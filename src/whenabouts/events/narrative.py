@@ -41,7 +41,7 @@ WindowReader = Callable[[Window, Prefix, Sequence[Event], Sequence[Relation]], N
 #: Is told a window, the trunk's and the tower's states for what is new in it, and all the events so far.
 StateReader = Callable[[Window, np.ndarray, np.ndarray, Sequence[Event]], None]
 #: Is told some words, their trunk's and tower's vectors side by side, and their log-odds of being events,
-#: and gives the log-odds to use.
+#: and gives its own log-odds. The higher count.
 SecondLook = Callable[[Sequence[Span], np.ndarray, np.ndarray], np.ndarray]
 
 
@@ -71,13 +71,18 @@ def read_narrative(
     on_states: StateReader | None = None,
     likely: Collection[str] = (),
     second_look: SecondLook | None = None,
+    floor: float = 0.0,
+    also: Collection[Span] = (),
 ) -> Narrative:
     """`times` and `given` are in text order. Each sentence is judged in the first window that holds it.
 
     `on_window` is shown each window, so that another tower need not run the trunk again. `likely` are
-    words, in lower case, that the text itself treats as events.
+    words, in lower case, that the text itself treats as events. A word is an event if its log-odds reach
+    `floor`, or if it is among `also`.
     """
-    reader = _Reader(runtime, text, times, given, listener or (lambda *_: None), likely, second_look)
+    reader = _Reader(
+        runtime, text, times, given, listener or (lambda *_: None), likely, second_look, floor, also
+    )
     for window in runtime.tokenizer.windows(text, runtime.folder.config.window_tokens):
         prefix = runtime.read_prefix(window.ids)
         states = reader.read(window, prefix.feed)
@@ -104,12 +109,14 @@ class _Reader:
         listener: Listener,
         likely: Collection[str],
         second_look: SecondLook | None,
+        floor: float,
+        also: Collection[Span],
     ) -> None:
         self._text, self._times, self._given, self._listener = text, times, given, listener
         self._tower = runtime.tower("narrative")
         self._heads = self._tower.heads
         self._syntax = runtime.tower("phrase") if "phrase" in runtime.folder.config.towers else None
-        self._likely, self._second_look = likely, second_look
+        self._likely, self._second_look, self._floor, self._also = likely, second_look, floor, also
         self._read_to = 0
         self.narrative = Narrative()
 
@@ -190,8 +197,11 @@ class _Reader:
             logits += [_LIKELY * (self._text[word].lower() in self._likely) for word in words]
         if self._second_look:
             with one_thread():
-                logits = self._second_look(words, np.hstack([span_vectors(trunk, rows), vectors]), logits)
-        found = np.flatnonzero(logits >= 0)
+                second = self._second_look(words, np.hstack([span_vectors(trunk, rows), vectors]), logits)
+            logits = np.maximum(logits, second)
+        found = np.flatnonzero(
+            (logits >= self._floor) | np.array([word in self._also for word in words], bool)
+        )
         return [words[index] for index in found], all_rounded(sigmoid(logits[found]))
 
     def _tie(

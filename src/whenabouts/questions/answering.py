@@ -106,21 +106,23 @@ class Result:
         """The tower's answer, extended through the timeline."""
         if query.relation and not found.grounded:
             return _refused(query.text, _ABSENT)
-        read = found.chosen
-        if len(found.referents) > 1:
+        ids = {(event.start, event.end): event.id for event in self.doc.events}
+        read = {ids[span]: chance for span, chance in found.chosen.items()}
+        referents = [ids[span] for span in found.referents if span in ids]
+        if len(referents) > 1:
             # The same event, mentioned twice, is not before or after itself.
-            read = {event: chance for event, chance in read.items() if event not in found.referents}
+            read = {event: chance for event, chance in read.items() if event not in referents}
         inferred: dict[str, float] = {}
         if query.relation and query.statuses:
             fitting = {event.id for event in self.doc.events if event.status.label in query.statuses}
-            wanted = fitting - found.odds.keys()
-            for referent in found.referents if wanted else ():
+            wanted = fitting - set(map(ids.get, found.odds))
+            for referent in referents if wanted else ():
                 for event, chance in self._finder.reach(referent, query.relation).items():
                     if event in wanted and chance >= 0.5:
                         inferred[event] = max(inferred.get(event, 0), chance)
         if not found.chosen and not inferred and found.nothing < 0:
             return _refused(query.text, _UNSURE)
-        answer = self._listed(query.text, read, inferred, found.referents)
+        answer = self._listed(query.text, read, inferred, referents)
         titles = [quoted(row.title) for row in self.doc.chronology if row.id in answer.rows]
         return replace(answer, text=f"The text has {listed(titles)}." if titles else "Nothing.")
 

@@ -39,7 +39,7 @@ def answer_jointly(runtime: Runtime, text: str, questions: Sequence[str]) -> lis
             candidates += [(number, word) for word in words]
     odds = [
         value
-        for feed, joined in packed(runtime, sequences)
+        for feed, joined in packed(runtime, sequences, TOWER)
         for value in log_odds(tower.heads.spans(ANSWER, span_vectors(tower.states(feed), joined.rows)))
     ]
     answers: list[list[Span]] = [[] for _ in questions]

@@ -16,10 +16,13 @@ from whenabouts.questions.features import FEATURES, Relations, question_branch
 from whenabouts.questions.focus import WordIndex
 from whenabouts.questions.queries import Query
 from whenabouts.results.doc import Event, Relation
+from whenabouts.text.spans import Span
 
 TOWER = "questions"
 #: The heads: whether an event is an answer, whether none is, and whether the question's event is in the text.
 ANSWER, NOTHING, GROUNDED = "answer", "nothing", "grounded"
+#: A setting: the detector's lowest log-odds for a word that the tower was taught to judge.
+CANDIDATE_FLOOR = "candidate_floor"
 
 
 def choose_answer(odds: np.ndarray, nothing: float, settings: Mapping[str, float]) -> np.ndarray:
@@ -95,13 +98,13 @@ class WindowSelector:
 class Findings:
     """What the tower says to one question."""
 
-    #: The log-odds of being in the answer, for the id of each event that it was asked about.
-    odds: dict[str, float] = field(default_factory=dict)
+    #: The log-odds of being in the answer, for each event that it was asked about.
+    odds: dict[Span, float] = field(default_factory=dict)
     #: The log-odds of the answer being empty, in the window that most expects one.
     nothing: float = math.inf
     #: The probability of each event that it chose.
-    chosen: dict[str, float] = field(default_factory=dict)
-    referents: list[str] = field(default_factory=list)
+    chosen: dict[Span, float] = field(default_factory=dict)
+    referents: list[Span] = field(default_factory=list)
     #: Whether some window holds the event that the question names.
     grounded: bool = False
 
@@ -118,6 +121,7 @@ class QuestionReader:
         self._selector = WindowSelector(runtime.tokenizer, words, queries)
         self._relations: dict[tuple[str, str], Relation] = {}
         self.findings = [Findings() for _ in queries]
+        self.floor = self._tower.settings.get(CANDIDATE_FLOOR, 0.0)
 
     def read(
         self, window: Window, prefix: Prefix, events: Sequence[Event], relations: Sequence[Relation]
@@ -138,9 +142,9 @@ class QuestionReader:
         nothing, grounded = (float(log_odds(heads.spans(head, closing))[0]) for head in (NOTHING, GROUNDED))
         found.grounded |= grounded >= settings["grounded_floor"]
         found.nothing = min(found.nothing, nothing)
-        found.odds |= {event.id: value for event, value in zip(posed.events, odds.tolist(), strict=True)}
-        if posed.referent and posed.referent.id not in found.referents:
-            found.referents.append(posed.referent.id)
+        spans = [(event.start, event.end) for event in posed.events]
+        found.odds |= zip(spans, odds.tolist(), strict=True)
+        if posed.referent and (named := (posed.referent.start, posed.referent.end)) not in found.referents:
+            found.referents.append(named)
         for index in choose_answer(odds, nothing, settings):
-            event = posed.events[index].id
-            found.chosen[event] = max(found.chosen.get(event, 0), float(sigmoid(odds[index])))
+            found.chosen[spans[index]] = max(found.chosen.get(spans[index], 0), float(sigmoid(odds[index])))

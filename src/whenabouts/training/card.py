@@ -33,6 +33,8 @@ def write_card(config: ModelConfig) -> str:
             "",
             f"Adapter: {tower.adapter.kind}. Heads: {', '.join(tower.heads) or 'the document model'}.",
         ]
+        if tower.trunk_layers is not None:
+            lines.append(f"It has a trunk of its own, of {tower.trunk_layers} layers.")
         lines += ["", "| trained on | source and terms |", "|---|---|"]
         lines += [f"| {source} | {terms} |" for source, terms in tower.provenance.data.items()]
         lines += ["", "| on held-out training documents | |", "|---|---|"]
@@ -48,4 +50,6 @@ def credits_of(recipe: Recipe) -> dict[str, str]:
         credits[name] = source.credit if source.path else CREDITS[name]
         if source.teacher:
             credits[name] += " What people have not labelled is model-labelled, by a teacher."
+    if recipe.options.get("labelled"):
+        credits["torque-answers"] = CREDITS["torque-answers"]
     return credits

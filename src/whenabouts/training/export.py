@@ -94,10 +94,12 @@ def parity_gap(network: Network, runtime: Runtime, name: str, batch: Batch) -> f
     """The largest difference between a logit from torch and the same one from the shipped path."""
     tower = runtime.tower(name)
     if any(example.branches for example in batch.examples):
-        parts = (runtime.branch_states(name, runtime.read_prefix(e.ids), e.branches) for e in batch.examples)
+        parts = (
+            runtime.branch_states(name, runtime.read_prefix(e.ids, name), e.branches) for e in batch.examples
+        )
         states = np.concatenate([part for each in parts for part in each])
     else:
-        states = tower.states(runtime.read([example.ids for example in batch.examples]))
+        states = tower.states(runtime.read([example.ids for example in batch.examples], name))
     vectors = span_vectors(states, batch.rows)
     with torch.no_grad():
         expected = network(batch)

@@ -31,6 +31,8 @@ class Start(Strict):
     tower: str | None = None
     #: In place of the model's own, for all the towers of the new one.
     window_tokens: int | None = Field(default=None, ge=8)
+    #: The depth of a trunk for this tower alone. Without it, that of the tower it starts from.
+    trunk_layers: int | None = Field(default=None, ge=0)
 
 
 class Training(Strict):

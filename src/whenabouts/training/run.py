@@ -84,9 +84,10 @@ def train(
     if recipe.start and recipe.start.window_tokens:
         config = config.model_copy(update={"window_tokens": recipe.start.window_tokens})
     architecture = pretrained.Architecture.read(files / pretrained.CONFIG)
-    if FEATURES_HEAD in task.heads and not config.encoder.trunk_layers:
+    depth = _trunk_layers(recipe, task, config)
+    if FEATURES_HEAD in task.heads and not depth:
         raise RecipeError("A tower that reads a text once for all questions needs trunk_layers of 1 or more.")
-    _check_layers(recipe, config.encoder.trunk_layers, architecture.layers)
+    _check_layers(recipe, depth, architecture.layers)
     trained_against = {name: start.tower(name).sha256 for name in task.depends_on} if start else {}
 
     tokenizer = Tokenizer(files / pretrained.TOKENIZER, architecture.longest)
@@ -100,7 +101,7 @@ def train(
         torch.manual_seed(recipe.seed)
         return Network(
             files,
-            config.encoder.trunk_layers,
+            depth,
             recipe.adapter,
             task.heads,
             recipe.training.dropout,
@@ -114,7 +115,8 @@ def train(
     origin = start.tower(recipe.start.tower) if start and recipe.start and recipe.start.tower else None
     if start and origin:
         _continue_from(start, recipe, task, network)
-    activations = Activations(config.encoder, precision) if config.encoder.trunk_layers else None
+    trunk = config.encoder.model_copy(update={"trunk_layers": depth})
+    activations = Activations(trunk, precision) if depth else None
     objective = TowerObjective(task, network, activations, accelerator.device, recipe.training.batch_tokens)
     loop = Loop(recipe, objective, accelerator, task.items)
     if activations:
@@ -142,6 +144,7 @@ def train(
         heads=dict(task.heads),
         settings=state.best.settings,
         trained_against=trained_against,
+        trunk_layers=None if depth == config.encoder.trunk_layers else depth,
         provenance=Provenance(data=credits, held_out={k: round(v, 3) for k, v in state.best.figures.items()}),
     )
     export(network, task.tower, tower, config, start, held_out[:: -(-len(held_out) // _PROBES)], output)
@@ -158,6 +161,20 @@ def _shares(accelerator: Accelerator) -> list[tuple[int, int]]:
     local = accelerator.local_process_index
     on_a_machine = max(gather_object([local])) + 1
     return [(accelerator.process_index, accelerator.num_processes), (local, on_a_machine), (0, 1)]
+
+
+def _trunk_layers(recipe: Recipe, task: Task, config: ModelConfig) -> int:
+    start, depth = recipe.start, config.encoder.trunk_layers
+    if start and start.trunk_layers is not None:
+        depth = start.trunk_layers
+    elif start and start.tower in config.towers:
+        depth = config.trunk_layers(start.tower)
+    if depth != config.encoder.trunk_layers and not task.takes_own_trunk:
+        raise RecipeError(
+            f"A {recipe.task} tower reads the shared trunk, of {config.encoder.trunk_layers} layers, and not "
+            f"one of {depth}. Set start.trunk_layers to {config.encoder.trunk_layers}."
+        )
+    return depth
 
 
 def _check_layers(recipe: Recipe, trunk: int, layers: int) -> None:

@@ -65,6 +65,8 @@ class Task(ABC):
     takes_teacher = False
     #: The towers of the [start] model whose output this one reads. Their checksums are stored with it.
     depends_on: tuple[str, ...] = ()
+    #: Whether the tower may have a trunk of its own. Those that every text goes through share one.
+    takes_own_trunk = False
 
     @abstractmethod
     def __init__(self, recipe: Recipe) -> None: ...

@@ -75,9 +75,9 @@ class Teacher:
             text, questions = Text(keyed[key][0]), keyed[key][1]
             words = WordIndex(text)
             reader = QuestionReader(self._runtime, words, list(map(read_query, questions)))
-            spans = {event.id: (event.start, event.end) for event in self._read(text, reader).events}
+            self._read(text, reader)
             return [
-                (question, [(*spans[event], odds) for event, odds in found.odds.items()], found.nothing)
+                (question, [(*span, odds) for span, odds in found.odds.items()], found.nothing)
                 for question, found in zip(questions, reader.findings, strict=True)
                 if found.odds
             ]
@@ -97,9 +97,8 @@ class Teacher:
         self, text: Text, questions: QuestionReader | None = None, listener: Listener | None = None
     ) -> Narrative:
         times = [(mention.start, mention.end) for mention in timex.find(text)]
-        return read_narrative(
-            self._runtime, text, times, None, questions.read if questions else None, listener
-        )
+        on_window, floor = (questions.read, questions.floor) if questions else (None, 0.0)
+        return read_narrative(self._runtime, text, times, None, on_window, listener, floor=floor)
 
 
 def _items(items: Iterable[Sequence[Span]], logits: np.ndarray) -> list[Any]:

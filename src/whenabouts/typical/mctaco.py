@@ -37,7 +37,7 @@ def judge_candidates(
 ) -> dict[str, np.ndarray]:
     """For each tower, whether it finds each answer plausible."""
     encoded, branches = encode_candidates(runtime.tokenizer, context, question, answers)
-    prefix, said = runtime.read_prefix(encoded.ids), {}
+    prefix, said = runtime.read_prefix(encoded.ids, towers[0]), {}
     for name in towers:
         vectors = span_vectors(np.concatenate(runtime.branch_states(name, prefix, branches)), encoded.rows)
         tower = runtime.tower(name)

@@ -39,6 +39,8 @@ class McTacoOptions(Strict):
 
 
 class _YesOrNo(Task):
+    takes_own_trunk = True
+
     def loss(self, logits: Mapping[str, Tensor], part: Batch, whole: Batch) -> Tensor:
         return soft_cross_entropy(logits[HEAD], part.targets[HEAD]) / len(whole.targets[HEAD].weights)
 

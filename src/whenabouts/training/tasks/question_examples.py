@@ -6,10 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
+from typing import Any
 
 import numpy as np
 
+from whenabouts import timex
 from whenabouts.corpora.torque import Passage, Question
+from whenabouts.corpora.torque_labels import Key, key_of
 from whenabouts.encoder.folder import ModelFolder
 from whenabouts.encoder.runtime import Runtime
 from whenabouts.pipeline import Pipeline
@@ -22,10 +25,18 @@ from whenabouts.text.parsed import Text
 from whenabouts.text.roots import root
 from whenabouts.text.spans import Span
 from whenabouts.text.words import overlaps
+from whenabouts.timeline.chronology.model import TOWER as CHRONOLOGY
 from whenabouts.training.examples import Example, Targets
 from whenabouts.training.notes import noted
 from whenabouts.training.task import Reading
-from whenabouts.training.tasks.question_labels import CONSTRAINTS, TAGS, Tagged, are_opposite, constraints
+from whenabouts.training.tasks.question_labels import (
+    CONSTRAINTS,
+    TAGS,
+    Tagged,
+    are_opposite,
+    as_scored,
+    constraints,
+)
 
 POS, CONSTRAINT = "pos", "constraint"
 #: No head has this name. Its items pair an event's echo under "before X" with its echo under "after X".
@@ -45,7 +56,7 @@ class Asked:
 
 @dataclass(frozen=True)
 class TeacherAnswer:
-    """A question that a teacher has answered: the probability of each event, and of an empty answer."""
+    """A question that a model has answered: the probability of each event, and of an empty answer."""
 
     text: str
     chances: Mapping[Span, float]
@@ -72,7 +83,8 @@ class _Items:
 
     def add_taught(self, answer: TeacherAnswer, spans: Sequence[Span], rows: Sequence[Sequence[int]]) -> None:
         for span, row in zip(spans, rows, strict=True):
-            self.add(ANSWER, [row], answer.chances.get(span, 0.0), answer.weight)
+            chance = max((p for word, p in answer.chances.items() if overlaps(span, [word])), default=0.0)
+            self.add(ANSWER, [row], chance, answer.weight)
 
     def example(self, ids: np.ndarray, weight: float) -> Example:
         targets = {}
@@ -88,11 +100,32 @@ class _Items:
         return Example(ids, np.array(list(self._rows)), targets)
 
 
-def narrate(model: ModelFolder, texts: Sequence[str]) -> dict[str, Doc]:
+def narrate(model: ModelFolder, texts: Sequence[str], floor: float) -> dict[str, Doc]:
     """What the narrative tower finds in each text: the question tower learns from that, as it works."""
     nlp = Pipeline(Runtime(model), rules="sleer", typical=False, day_first=None)
-    notes = noted("narrative", model.checksum(), texts, lambda text: nlp.predict(text).to_dict())
+
+    def note(text: str) -> dict[str, Any]:
+        parsed = Text(text)
+        found = nlp.narrate(parsed, timex.find(parsed), floor=floor)
+        events = tuple(replace(event, times=()) for event in found.events)
+        return Doc(
+            text=text, sentences=parsed.sentences, events=events, relations=tuple(found.relations)
+        ).to_dict()
+
+    # Other towers of the model have no say in this, so a second stage finds the first's notes.
+    towers = [spec.sha256 for name, spec in model.config.towers.items() if name in ("narrative", CHRONOLOGY)]
+    notes = noted("narrative", (sorted(towers), model.config.window_tokens, floor), texts, note)
     return {text: Doc.from_dict(note) for text, note in notes.items()}
+
+
+def labelled_answers(
+    passage: Passage, tags: Sequence[Tagged], labels: Mapping[Key, Mapping[Span, float]], weight: float
+) -> Iterator[TeacherAnswer]:
+    """The model-labelled answers to a passage's unanswered questions."""
+    for question in dict.fromkeys(passage.unanswered):
+        if (given := labels.get(key_of(passage.text, question))) is not None:
+            chances = {word: chance for span, chance in given.items() for word in as_scored([span], tags)}
+            yield TeacherAnswer(question, chances, 1 - max(chances.values(), default=0), weight)
 
 
 def verbs_by_tag(passages: Sequence[Passage], tags: Mapping[str, Sequence[Tagged]]) -> dict[str, list[str]]:

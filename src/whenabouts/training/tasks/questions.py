@@ -12,20 +12,21 @@ from pydantic import Field
 from torch import Tensor
 
 from whenabouts.corpora import torque
+from whenabouts.corpora.torque_labels import key_of, read_answers
 from whenabouts.encoder.folder import HeadSpec, Strict
 from whenabouts.encoder.heads import FEATURES_HEAD, log_odds, sigmoid
 from whenabouts.errors import RecipeError
 from whenabouts.evaluation.torque import answer_scores
 from whenabouts.logic import ANSWERS, load_rules
 from whenabouts.questions.features import FEATURES
-from whenabouts.questions.reader import ANSWER, GROUNDED, NOTHING, TOWER, choose_answer
+from whenabouts.questions.reader import ANSWER, CANDIDATE_FLOOR, GROUNDED, NOTHING, TOWER, choose_answer
 from whenabouts.training.examples import Batch, Example, Targets
 from whenabouts.training.losses import soft_cross_entropy
 from whenabouts.training.recipe import Recipe, Source
 from whenabouts.training.task import Predictions, Reading, Task, Verdict, read_options
 from whenabouts.training.tasks import question_examples as build
 from whenabouts.training.tasks.question_examples import CONSTRAINT, DISJOINT, POS, Asked, TeacherAnswer
-from whenabouts.training.tasks.question_labels import CONSTRAINTS, TAGS, as_scored, tag_texts
+from whenabouts.training.tasks.question_labels import CONSTRAINTS, TAGS, Tagged, as_scored, tag_texts
 from whenabouts.training.teacher import Teacher
 
 _NO_YES = ("no", "yes")
@@ -47,12 +48,17 @@ class Options(Strict):
     #: The weight of a teacher's answer, where a person's has 1, and what its log-odds are divided by.
     taught: float = Field(default=1.0, gt=0)
     temperature: float = Field(default=1.0, gt=0)
+    #: The weight of the project's model-labelled answers. A teacher answers only what they leave.
+    labelled: float = Field(default=0.0, ge=0)
+    #: The tower judges the words whose log-odds of being an event reach this. Events reach 0.
+    candidate_floor: float = Field(default=0.0, le=0)
     #: The share of the training documents to learn from. The held-out ones stay whole, for comparison.
     ratio: float = Field(default=1.0, gt=0, le=1)
 
 
 class Questions(Task):
     tower = TOWER
+    takes_own_trunk = True
 
     def __init__(self, recipe: Recipe) -> None:
         self._options = options = read_options(recipe, Options)
@@ -62,6 +68,8 @@ class Questions(Task):
             raise RecipeError(
                 'options.disjoint compares questions that are read together: it needs reading = "shared".'
             )
+        if (options.labelled or options.candidate_floor) and not self._shared:
+            raise RecipeError('options.labelled and options.candidate_floor need reading = "shared".')
         self._rules = load_rules("answers", ANSWERS) if options.disjoint else None
         if self._shared and (recipe.start is None or recipe.adapter.kind == "none"):
             raise RecipeError(
@@ -106,8 +114,11 @@ class Questions(Task):
         passages = [p for p in torque.read_answered(reading.data) if reading.uses(source, p.document)]
         texts = [passage.text for passage in passages]
         tags = tag_texts(texts)
-        docs = build.narrate(reading.start, texts) if self._shared and reading.start else {}
-        soft_labels = self._soft_labels(source, [p for p in passages if not reading.holds_out(p.document)])
+        floor = self._options.candidate_floor
+        docs = build.narrate(reading.start, texts, floor) if self._shared and reading.start else {}
+        soft_labels = self._soft_labels(
+            source, [p for p in passages if not reading.holds_out(p.document)], tags
+        )
         others = build.verbs_by_tag(passages, tags)
         for given in passages:
             words = tags[given.text]
@@ -126,18 +137,21 @@ class Questions(Task):
             yield from ((passage, example, asked) for example, asked in made)
 
     def _soft_labels(
-        self, source: Source, passages: Sequence[torque.Passage]
+        self, source: Source, passages: Sequence[torque.Passage], tags: Mapping[str, Sequence[Tagged]]
     ) -> dict[str, list[TeacherAnswer]]:
-        """The teacher's answers to the questions that have none."""
+        """Answers to the questions that have none: the project's labels, or else the teacher's."""
+        weight = self._options.labelled
+        labels = read_answers() if weight else {}
+        found = {p.text: list(build.labelled_answers(p, tags[p.text], labels, weight)) for p in passages}
         if not source.teacher:
-            return {}
+            return found
 
         def chance(odds: float) -> float:
             return float(sigmoid(odds / self._options.temperature))
 
-        answers = Teacher(source.teacher).answers((passage.text, passage.unanswered) for passage in passages)
-        return {
-            text: [
+        left = ((p.text, [q for q in p.unanswered if key_of(p.text, q) not in labels]) for p in passages)
+        for text, each in Teacher(source.teacher).answers(left).items():
+            found[text] += [
                 TeacherAnswer(
                     a.question,
                     {s: chance(o) for s, o in a.odds.items()},
@@ -146,8 +160,7 @@ class Questions(Task):
                 )
                 for a in each
             ]
-            for text, each in answers.items()
-        }
+        return found
 
     def items(self, example: Example) -> int:
         """Its questions. A pair of questions that is read only for its constraint has none."""
@@ -196,6 +209,8 @@ class Questions(Task):
         if self._shared:
             settings["grounded_floor"], caught = _floor(predictions.get(GROUNDED))
             figures["absent events noticed, %"] = caught
+        if self._options.candidate_floor:
+            settings[CANDIDATE_FLOOR] = self._options.candidate_floor
         return Verdict(overlap + exact, figures, settings)
 
     def _scores(self, chosen: Sequence[np.ndarray], targets: Targets) -> np.ndarray:
