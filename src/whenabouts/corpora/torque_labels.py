@@ -1,16 +1,22 @@
-"""The project's model-labelled answers to TORQUE's unanswered questions. Their GUIDELINE.md has the format."""
+"""The project's model-labelled answers to TORQUE's unanswered questions, and questions on other passages."""
 
+import json
 import re
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from whenabouts.corpora import chronologies
+from whenabouts.corpora.location import require
+from whenabouts.corpora.torque import Passage
 from whenabouts.documents.decoding import read_lines
 from whenabouts.errors import DataError
 from whenabouts.text.spans import Span
 
 ANSWERS = chronologies.LABELS.with_name("torque")
+WRITTEN = ANSWERS / "written"
+NEWSWIRE = "corpus/newswire.jsonl.gz"
 #: The probability of a word that the labeller marked as doubtful.
 DOUBTFUL = 0.5
 
@@ -22,7 +28,11 @@ Key = tuple[str, str]
 
 def key_of(passage: str, question: str) -> Key:
     """Labels hold no text, so checksums stand for it."""
-    return f"{zlib.crc32(passage.encode()):08x}", f"{zlib.crc32(question.encode()):08x}"
+    return checksum(passage), checksum(question)
+
+
+def checksum(text: str) -> str:
+    return f"{zlib.crc32(text.encode()):08x}"
 
 
 def read_answers(folder: Path = ANSWERS) -> dict[Key, dict[Span, float]]:
@@ -36,14 +46,49 @@ def read_answers(folder: Path = ANSWERS) -> dict[Key, dict[Span, float]]:
                 raise DataError(
                     f"{path}:{number}: write two checksums and the spans, with tabs between them."
                 )
-            answers[cells[1], cells[2]] = {
-                (int(start), int(end)): DOUBTFUL if doubt else 1.0
-                for start, end, doubt in _WORD.findall(cells[3])
-            }
+            answers[cells[1], cells[2]] = _words(cells[3])
     return answers
 
 
+def read_written(data: Path, folder: Path = WRITTEN) -> tuple[list[Passage], dict[Key, dict[Span, float]]]:
+    """Passages of newswire, whose questions count as unanswered by people, and the answers to those."""
+    texts = newswire(data)
+    passages, answers = [], {}
+    for place, row in _rows(folder):
+        try:
+            text = texts.get(row["document"], "")[slice(*row["span"])]
+            asked = {question: _words(answer) for question, answer in row["questions"].items()}
+            if checksum(text) != row["crc32"]:
+                raise DataError(f"{data / NEWSWIRE} lacks the text that {place} labels.")
+        except (KeyError, TypeError, AttributeError) as error:
+            raise DataError(f"{place} is not a passage with its questions: {error!r}.") from error
+        events = tuple(sorted({span for words in asked.values() for span in words}))
+        passages.append(Passage(row["document"], text, events, (), (), tuple(asked)))
+        answers |= {key_of(text, question): words for question, words in asked.items()}
+    return passages, answers
+
+
+def newswire(data: Path) -> dict[str, str]:
+    return {record["id"]: record["text"] for record in map(json.loads, read_lines(require(data, NEWSWIRE)))}
+
+
+def as_spans(words: Mapping[Span, float]) -> str:
+    return " ".join(f"{a}-{b}{'?' * (chance < 1)}" for (a, b), chance in sorted(words.items())) or "-"
+
+
 def as_lines(answers: Mapping[Key, Mapping[Span, float]]) -> Iterable[str]:
-    for key, words in answers.items():
-        spans = (f"{start}-{end}{'?' * (chance < 1)}" for (start, end), chance in sorted(words.items()))
-        yield "\t".join([*key, " ".join(spans) or "-"]) + "\n"
+    return ("\t".join([*key, as_spans(words)]) + "\n" for key, words in answers.items())
+
+
+def _words(spans: str) -> dict[Span, float]:
+    return {(int(start), int(end)): DOUBTFUL if doubt else 1.0 for start, end, doubt in _WORD.findall(spans)}
+
+
+def _rows(folder: Path) -> Iterator[tuple[str, Any]]:
+    for path in sorted(folder.glob("*.jsonl")):
+        for number, line in enumerate(read_lines(path), 1):
+            try:
+                if line.strip():
+                    yield f"{path}:{number}", json.loads(line)
+            except ValueError as error:
+                raise DataError(f"{path}:{number} is not JSON: {error}.") from error
