@@ -12,11 +12,14 @@ CREDITS = {
     ),
     "torque-answers": "This project's answers to the questions that the partial file leaves unanswered, "
     "model-labelled; Apache-2.0.",
+    "torque-written": "This project's questions and answers, model-labelled, on TempEval-3's silver newswire "
+    "(Gigaword), which states no terms.",
     "udst": ("UDS-T (Vashishtha et al. 2019) on the UD English Web Treebank, CC BY-SA 4.0."),
     "typical": "This project's invented events with their typical values, model-labelled; Apache-2.0.",
     "timebank": "TimeBank events with the durations of Pan et al. (2006), as split and formatted for TacoLM "
     "(Zhou et al. 2020). No terms stated; the text is publishers' news.",
     "mctaco": "MC-TACO (Zhou et al. 2019). No terms stated.",
+    "plausible": "This project's invented questions in MC-TACO's manner, model-labelled; Apache-2.0.",
     "stories": (
         "ROCStories (Mostafazadeh et al. 2016), under its own terms; labelled by rule from spaCy's parse."
     ),

@@ -1,15 +1,18 @@
 """MC-TACO (Zhou et al. 2019): questions on temporal common sense, each with candidate answers to judge."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from whenabouts.corpora import chronologies
 from whenabouts.corpora.location import remedy, require
 from whenabouts.documents.decoding import read_lines
 from whenabouts.errors import DataError
 
 #: The three of the five categories that SLEER reports.
 ATTRIBUTES = ("Event Duration", "Frequency", "Typical Time")
+#: The project's model-labelled questions of the same kind. Their GUIDELINE.md has the format.
+PLAUSIBLE = chronologies.LABELS.with_name("plausible")
 _FILES = {"dev": "mctaco/dev_3783.tsv", "test": "mctaco/test_9442.tsv"}
 
 
@@ -37,6 +40,26 @@ def read_candidates(data: Path, split: str) -> list[Candidate]:
     if not candidates:
         raise DataError(f"{path} is empty. {remedy(data, _FILES[split])}")
     return candidates
+
+
+def read_plausible(folder: Path = PLAUSIBLE) -> Iterator[Candidate]:
+    """The model-labelled candidates. They have no category."""
+    for path in sorted(folder.glob("*.txt")):
+        sentence = ""
+        for number, line in enumerate(read_lines(path), 1):
+            if not line.strip():
+                continue
+            cells = [cell.strip() for cell in line.split("|")]
+            sentence = cells[0] or sentence
+            if len(cells) != 4 or not all([sentence, *cells[1:]]):
+                raise DataError(
+                    f"{path}, line {number}: expected a sentence, a question, plausible answers and "
+                    "implausible ones, with | between them."
+                )
+            for cell, plausible in ((cells[2], True), (cells[3], False)):
+                for answer in map(str.strip, cell.split(";")):
+                    if answer not in ("", "-"):
+                        yield Candidate(sentence, cells[1], answer, plausible, "")
 
 
 def questions(candidates: Iterable[Candidate]) -> list[list[int]]:

@@ -70,16 +70,19 @@ def says_yes(tower: Tower, logits: np.ndarray) -> np.ndarray:
     return log_odds(logits) + tower.settings.get(BIAS, 0.0) > 0
 
 
-def classify(runtime: Runtime, towers: Sequence[str], sequences: Iterable[Encoded]) -> dict[str, np.ndarray]:
-    """For each tower, whether it says yes to each item. They must share a trunk, which runs once."""
+def classify(runtime: Runtime, towers: Sequence[str], sequences: Sequence[Encoded]) -> dict[str, np.ndarray]:
+    """For each tower, whether it says yes to each item. A trunk runs once for all the towers on it."""
     answers: dict[str, list[bool]] = {name: [] for name in towers}
-    for feed, joined in packed(runtime, sequences, towers[0]):
-        for name in towers:
-            tower = runtime.tower(name)
-            vectors = span_vectors(tower.states(feed, joined.rows), joined.rows)
-            if tower.heads.specs[HEAD].kind == "span":
-                logits = tower.heads.spans(HEAD, vectors[joined.items[:, 0]])
-            else:
-                logits = tower.heads.pairs(HEAD, vectors, joined.rows, joined.items)
-            answers[name] += says_yes(tower, logits).tolist()
+    for depth in set(map(runtime.depth, towers)):
+        alike = [name for name in towers if runtime.depth(name) == depth]
+        for feed, joined in packed(runtime, sequences, alike[0]):
+            for name in alike:
+                answers[name] += _answers(runtime.tower(name), feed, joined).tolist()
     return {name: np.array(said, dtype=bool) for name, said in answers.items()}
+
+
+def _answers(tower: Tower, feed: Feed, joined: Encoded) -> np.ndarray:
+    vectors = span_vectors(tower.states(feed, joined.rows), joined.rows)
+    if tower.heads.specs[HEAD].kind == "span":
+        return says_yes(tower, tower.heads.spans(HEAD, vectors[joined.items[:, 0]]))
+    return says_yes(tower, tower.heads.pairs(HEAD, vectors, joined.rows, joined.items))

@@ -59,7 +59,7 @@ def timebank(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
     spans = [(text, [event.span for event in group]) for text, group in sentences.items()]
     if towers:
         answers = classify(
-            nlp.runtime, towers, (encode_spans(nlp.runtime.tokenizer, *each) for each in spans)
+            nlp.runtime, towers, [encode_spans(nlp.runtime.tokenizer, *each) for each in spans]
         )
     else:
         answers = {TOWER: decode(typical_logits(nlp.runtime, spans), nlp.rules)["DUR"] >= UNITS.index("day")}
@@ -81,10 +81,10 @@ def mctaco(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
     kinds = defaultdict(list)
     for name in towers:
         spec = nlp.runtime.folder.tower(name)
-        kinds[bool(spec.settings.get(CONTEXT)), FEATURES_HEAD in spec.heads].append(name)
+        kinds[bool(spec.settings.get(CONTEXT)), spec.heads.get(FEATURES_HEAD), spec.trunk_layers].append(name)
     answers: dict[str, np.ndarray] = {}
-    for (context, shared), alike in kinds.items():
-        answers |= _plausible(nlp.runtime, alike, candidates, context=context, shared=shared)
+    for (context, features, _), alike in kinds.items():
+        answers |= _plausible(nlp.runtime, alike, candidates, context=context, shared=features is not None)
 
     scores = []
     attributes = [index for index, c in enumerate(candidates) if c.category in ATTRIBUTES]
@@ -106,9 +106,9 @@ def _plausible(
 ) -> dict[str, np.ndarray]:
     """What towers that read alike say of each candidate."""
     if not shared:
-        sequences = (
+        sequences = [
             encode_answer(runtime.tokenizer, c.sentence * context, c.question, c.answer) for c in candidates
-        )
+        ]
         return classify(runtime, towers, sequences)
     answers = {name: np.zeros(len(candidates), dtype=bool) for name in towers}
     for group in questions(candidates):

@@ -76,7 +76,7 @@ def length_in_seconds(text: str) -> float | None:
     return total
 
 
-def _period(text: str, words: tuple[str, ...]) -> float | None:
+def period_in_seconds(text: str, words: tuple[str, ...]) -> float | None:
     """The seconds between two occurrences of what "every morning" or "twice a week" says."""
     times = 1.0
     if repeats := _TIMES.search(text):
@@ -177,7 +177,7 @@ def _labels(sentence: str, phrase: TimePhrase) -> Iterator[tuple[str, str]]:
     # "$5 per hour" is a price, and "for the weekends" no habit.
     is_habit = preposition in ("", "on") or (preposition == "for" and lengths["duration"])
     if phrase.kind == "rate" and phrase.words[0] != "per" and is_habit:
-        lengths["frequency"] = _period(text, phrase.words)
+        lengths["frequency"] = period_in_seconds(text, phrase.words)
     yield from ((dimension, nearest_unit(seconds)) for dimension, seconds in lengths.items() if seconds)
     locates = preposition in ("", "on", "in", "at", "during", "around") and not phrase.attributive
     if phrase.kind in ("point", "rate") and locates and not (_TIMES.search(text) or _PER.search(text)):

@@ -20,7 +20,8 @@ from whenabouts.training.examples import Batch, Example, Targets
 from whenabouts.training.losses import soft_cross_entropy
 from whenabouts.training.recipe import Recipe, Source
 from whenabouts.training.task import Predictions, Reading, Task, Verdict, read_options
-from whenabouts.typical.mctaco import FEATURES, encode_candidates
+from whenabouts.typical.mctaco import encode_candidates
+from whenabouts.typical.quantities import FEATURES
 
 _Sides = tuple[list[Example], list[Example]]
 
@@ -54,7 +55,10 @@ class TimeBank(_YesOrNo):
         self.tower = read_options(recipe, TimeBankOptions).tower
 
     def examples(self, source: Source, reading: Reading) -> _Sides:
-        _check_corpus(source, "timebank")
+        if source.corpus != "timebank":
+            raise RecipeError(
+                'The task timebank reads one source only: write corpus = "timebank" under [[data]].'
+            )
         sides: _Sides = [], []
         for sentence, events in tacolm.by_sentence(tacolm.read_timebank(reading.data, "train")).items():
             if reading.uses(source, sentence):
@@ -83,13 +87,18 @@ class McTaco(_YesOrNo):
         self._held_out: list[mctaco.Candidate] = []
 
     def examples(self, source: Source, reading: Reading) -> _Sides:
-        _check_corpus(source, "mctaco")
+        if source.corpus not in ("mctaco", "plausible"):
+            raise RecipeError(
+                'The task mctaco reads corpus = "mctaco" and corpus = "plausible", and no other source.'
+            )
         sides: _Sides = [], []
-        candidates = mctaco.read_candidates(reading.data, "dev")
+        is_public = source.corpus == "mctaco"
+        candidates = mctaco.read_candidates(reading.data, "dev") if is_public else [*mctaco.read_plausible()]
         for indices in mctaco.questions(candidates):
             group = [candidates[index] for index in indices]
             if reading.uses(source, group[0].sentence):
-                held = reading.holds_out(group[0].sentence)
+                # Only people's labels judge a tower.
+                held = is_public and reading.holds_out(group[0].sentence)
                 sides[held].extend(self._examples(group, reading.tokenizer, source.weight))
                 self._held_out += group if held and source.select else []
         return sides
@@ -99,7 +108,9 @@ class McTaco(_YesOrNo):
     ) -> Iterator[Example]:
         context, question = group[0].sentence if self._context else "", group[0].question
         if FEATURES_HEAD in self.heads:
-            encoded, branches = encode_candidates(tokenizer, context, question, [c.answer for c in group])
+            encoded, branches = encode_candidates(
+                tokenizer, context, question, [c.answer for c in group], FEATURES
+            )
             yield replace(_example(encoded, [c.plausible for c in group], weight), branches=branches)
         else:
             for c in group:
@@ -115,11 +126,6 @@ class McTaco(_YesOrNo):
             return Verdict(sum(figures.values()), figures, {CONTEXT: float(self._context), BIAS: bias})
 
         return max(map(verdict, (0.0, 0.4, -0.4, 0.8)), key=lambda each: each.score)
-
-
-def _check_corpus(source: Source, name: str) -> None:
-    if source.corpus != name:
-        raise RecipeError(f'The task {name} reads one source only: write corpus = "{name}" under [[data]].')
 
 
 def _example(encoded: Encoded, answers: Sequence[bool], weight: float) -> Example:

@@ -144,8 +144,8 @@ def decoy(passage: Passage, tags: Sequence[Tagged], others: Mapping[str, Sequenc
     roots = {root(passage.text[slice(*word.span)]) for word in tags}
     events = {passage.text[slice(*w.span)].lower(): w.tag for w in tags if w.span in passage.events}
     swaps = []
-    for question in passage.questions:
-        query = read_query(question.text)
+    for question in [q.text for q in passage.questions] or passage.unanswered:
+        query = read_query(question)
         words = [
             w for w in re.finditer(r"\w+", query.text) if w[0] in events and query.names.get(root(w[0])) == 1
         ]

@@ -12,7 +12,7 @@ from pydantic import Field
 from torch import Tensor
 
 from whenabouts.corpora import torque
-from whenabouts.corpora.torque_labels import key_of, read_answers
+from whenabouts.corpora.torque_labels import Key, key_of, read_answers, read_written
 from whenabouts.encoder.folder import HeadSpec, Strict
 from whenabouts.encoder.heads import FEATURES_HEAD, log_odds, sigmoid
 from whenabouts.errors import RecipeError
@@ -20,6 +20,7 @@ from whenabouts.evaluation.torque import answer_scores
 from whenabouts.logic import ANSWERS, load_rules
 from whenabouts.questions.features import FEATURES
 from whenabouts.questions.reader import ANSWER, CANDIDATE_FLOOR, GROUNDED, NOTHING, TOWER, choose_answer
+from whenabouts.text.spans import Span
 from whenabouts.training.examples import Batch, Example, Targets
 from whenabouts.training.losses import soft_cross_entropy
 from whenabouts.training.recipe import Recipe, Source
@@ -29,6 +30,7 @@ from whenabouts.training.tasks.question_examples import CONSTRAINT, DISJOINT, PO
 from whenabouts.training.tasks.question_labels import CONSTRAINTS, TAGS, Tagged, as_scored, tag_texts
 from whenabouts.training.teacher import Teacher
 
+_WRITTEN = "torque-written"
 _NO_YES = ("no", "yes")
 # The share of people's own questions that may be refused, as naming something that the text lacks.
 _REFUSED = 0.015
@@ -95,9 +97,13 @@ class Questions(Task):
         return getattr(self._options, head, 1.0)
 
     def examples(self, source: Source, reading: Reading) -> tuple[list[Example], list[Example]]:
-        if source.corpus != "torque":
+        if source.corpus not in ("torque", _WRITTEN):
             raise RecipeError(
-                'The task questions reads one source only: write corpus = "torque" under [[data]].'
+                f'The task questions reads corpus = "torque" and corpus = "{_WRITTEN}", and no other source.'
+            )
+        if source.corpus == _WRITTEN and not self._options.labelled:
+            raise RecipeError(
+                f"The answers of {_WRITTEN} are model-labelled. Give options.labelled a weight."
             )
         sides: tuple[list[Example], list[Example]] = [], []
         for passage, example, asked in self._read(source, reading):
@@ -111,14 +117,22 @@ class Questions(Task):
     def _read(
         self, source: Source, reading: Reading
     ) -> Iterator[tuple[torque.Passage, Example, list[Asked]]]:
-        passages = [p for p in torque.read_answered(reading.data) if reading.uses(source, p.document)]
+        if source.corpus == _WRITTEN:
+            passages, labels = read_written(reading.data)
+            # Only people's labels judge a tower.
+            passages = [p for p in passages if not reading.holds_out(p.document)]
+        else:
+            passages, labels = (
+                torque.read_answered(reading.data),
+                read_answers() if self._options.labelled else {},
+            )
+        passages = [p for p in passages if reading.uses(source, p.document)]
         texts = [passage.text for passage in passages]
         tags = tag_texts(texts)
         floor = self._options.candidate_floor
         docs = build.narrate(reading.start, texts, floor) if self._shared and reading.start else {}
-        soft_labels = self._soft_labels(
-            source, [p for p in passages if not reading.holds_out(p.document)], tags
-        )
+        taught_on = [p for p in passages if not reading.holds_out(p.document)]
+        soft_labels = self._soft_labels(source, taught_on, tags, labels)
         others = build.verbs_by_tag(passages, tags)
         for given in passages:
             words = tags[given.text]
@@ -137,11 +151,14 @@ class Questions(Task):
             yield from ((passage, example, asked) for example, asked in made)
 
     def _soft_labels(
-        self, source: Source, passages: Sequence[torque.Passage], tags: Mapping[str, Sequence[Tagged]]
+        self,
+        source: Source,
+        passages: Sequence[torque.Passage],
+        tags: Mapping[str, Sequence[Tagged]],
+        labels: Mapping[Key, Mapping[Span, float]],
     ) -> dict[str, list[TeacherAnswer]]:
         """Answers to the questions that have none: the project's labels, or else the teacher's."""
         weight = self._options.labelled
-        labels = read_answers() if weight else {}
         found = {p.text: list(build.labelled_answers(p, tags[p.text], labels, weight)) for p in passages}
         if not source.teacher:
             return found
