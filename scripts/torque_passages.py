@@ -1,4 +1,4 @@
-"""Sheets of newswire passages, to write questions on as TORQUE's workers did. See labels/torque/GUIDELINE.md."""
+"""Sheets of newswire passages to write questions on, in TORQUE's manner. See labels/torque/GUIDELINE.md."""
 
 import argparse
 import json

@@ -42,9 +42,9 @@ def read_candidates(data: Path, split: str) -> list[Candidate]:
     return candidates
 
 
-def read_plausible(folder: Path = PLAUSIBLE) -> Iterator[Candidate]:
+def read_plausible() -> Iterator[Candidate]:
     """The model-labelled candidates. They have no category."""
-    for path in sorted(folder.glob("*.txt")):
+    for path in sorted(PLAUSIBLE.glob("*.txt")):
         sentence = ""
         for number, line in enumerate(read_lines(path), 1):
             if not line.strip():

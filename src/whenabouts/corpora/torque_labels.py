@@ -35,10 +35,10 @@ def checksum(text: str) -> str:
     return f"{zlib.crc32(text.encode()):08x}"
 
 
-def read_answers(folder: Path = ANSWERS) -> dict[Key, dict[Span, float]]:
+def read_answers() -> dict[Key, dict[Span, float]]:
     """The probability of each word of each answer."""
     answers = {}
-    for path in sorted(folder.glob("*.tsv")):
+    for path in sorted(ANSWERS.glob("*.tsv")):
         for number, line in enumerate(read_lines(path), 1):
             if not line.strip():
                 continue
@@ -50,11 +50,11 @@ def read_answers(folder: Path = ANSWERS) -> dict[Key, dict[Span, float]]:
     return answers
 
 
-def read_written(data: Path, folder: Path = WRITTEN) -> tuple[list[Passage], dict[Key, dict[Span, float]]]:
+def read_written(data: Path) -> tuple[list[Passage], dict[Key, dict[Span, float]]]:
     """Passages of newswire, whose questions count as unanswered by people, and the answers to those."""
     texts = newswire(data)
     passages, answers = [], {}
-    for place, row in _rows(folder):
+    for place, row in _rows(WRITTEN):
         try:
             text = texts.get(row["document"], "")[slice(*row["span"])]
             asked = {question: _words(answer) for question, answer in row["questions"].items()}

@@ -1,4 +1,4 @@
-"""The quantity in an answer, as features. An encoder is poor at arithmetic: it is told what "90 minutes" is."""
+"""The quantity in an answer, as features. An encoder is poor at arithmetic, so it is told."""
 
 import math
 import re
@@ -26,7 +26,8 @@ FEATURES = (
 )
 
 _RECURS = re.compile(
-    r"\b(?:every|everyday|each|per|(?:once|twice|thrice|times) (?:an?|in)|(?:dai|hour|night|week|month|year|annual)ly)\b"
+    r"\b(?:every|everyday|each|per|(?:once|twice|thrice|times) (?:an?|in)"
+    r"|(?:dai|hour|night|week|month|year|annual)ly)\b"
 )
 _CLOCK = re.compile(r"\b(\d\d?)(?:[:.](\d\d))? ?([ap])\.? ?m\b")
 _NAMED_HOURS = {

@@ -1,5 +1,6 @@
 """The question tower and the paper's method, end to end on a tiny encoder and a made-up TORQUE."""
 
+import gzip
 import itertools
 import json
 import re
@@ -11,6 +12,7 @@ import pytest
 import torch
 
 import whenabouts
+from whenabouts.corpora import torque_labels as labels
 from whenabouts.corpora.splits import is_held_out
 from whenabouts.corpora.torque import Question
 from whenabouts.encoder.folder import open_model
@@ -163,7 +165,9 @@ def test_an_answer_does_not_depend_on_the_other_questions_and_the_text_is_read_o
     ]
     alone = [nlp.ask(text, question) for question in questions]
     read, prefixes = nlp.runtime.read_prefix, []
-    monkeypatch.setattr(nlp.runtime, "read_prefix", lambda ids: prefixes.append(ids) or read(ids))
+    monkeypatch.setattr(
+        nlp.runtime, "read_prefix", lambda ids, *rest: prefixes.append(ids) or read(ids, *rest)
+    )
     doc = nlp(text, questions=questions * 10)
     assert len(prefixes) == 1
     for together, single in zip(doc.answers, alone * 10, strict=True):
@@ -363,3 +367,72 @@ def test_the_rule_charges_for_an_event_that_is_both_before_and_after(model, data
 )
 def test_which_questions_have_disjoint_answers(second, opposite):
     assert are_opposite(read_query("What happened before the plant closed?"), read_query(second)) == opposite
+
+
+def test_labels_answer_the_unanswered_questions_and_those_on_other_passages(
+    toy_model, partial, tmp_path, monkeypatch
+):
+    """People answer no "before" in training. The labels answer it here, and "after" on other passages."""
+    folder, rows, records, answers = tmp_path / "labels", [], [], {}
+    (folder / "written").mkdir(parents=True)
+    for number, (text, _, (before, after, _)) in enumerate(passages()):
+        answers[labels.key_of(text, before[0])] = dict.fromkeys(map(tuple, before[1]), 1.0)
+        records.append({"id": f"doc{number}", "text": f"Monday. {text}"})
+        spans = labels.as_spans(dict.fromkeys(map(tuple, after[1]), 1.0))
+        place = {"document": f"doc{number}", "span": [8, 8 + len(text)], "crc32": labels.checksum(text)}
+        rows.append(place | {"questions": {after[0]: spans}})
+    (folder / "1.tsv").write_text("".join(labels.as_lines(answers)))
+    (folder / "written/1.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    (partial / "corpus").mkdir()
+    (partial / labels.NEWSWIRE).write_bytes(gzip.compress("\n".join(map(json.dumps, records)).encode()))
+    monkeypatch.setattr(labels, "ANSWERS", folder)
+    monkeypatch.setattr(labels, "WRITTEN", folder / "written")
+
+    changes = [f"output={tmp_path / 'out'}", f"start.model={toy_model}", "adapter.rank=4"]
+    changes += ["training={epochs=5, learning_rate=0.01, batch_tokens=256}", "options={labelled=1}"]
+    changes += ["data=[{corpus='torque'}, {corpus='torque-written'}]"]
+    assert train(read_recipe(RECIPES / "questions.toml", changes), data=partial).figures["exact match"] == 100
+    credits = open_model(tmp_path / "out").tower("questions").provenance.data
+    assert all("model-labelled" in credits[name] for name in ("torque-answers", "torque-written"))
+
+
+@pytest.fixture(scope="module")
+def deeper(model, data, tmp_path_factory, tiny_cache):
+    """The tower again, on a trunk of its own, and with every word as a candidate."""
+    output = tmp_path_factory.mktemp("models") / "deeper"
+    changes = [f"output={output}", f"start={{model='{model}', tower='questions', trunk_layers=2}}"]
+    changes += ["adapter.rank=4", "training={epochs=4, learning_rate=0.01, batch_tokens=512}"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WHENABOUTS_CACHE", str(tiny_cache))
+        train(read_recipe(RECIPES / "questions.toml", [*changes, "options={candidate_floor=-99}"]), data=data)
+    return output
+
+
+def test_a_tower_may_have_a_trunk_of_its_own(deeper, model, data):
+    folder = open_model(deeper)
+    assert (folder.config.format, open_model(model).config.format) == (3, 1)
+    assert [folder.config.trunk_layers(name) for name in ("narrative", "questions")] == [1, 2]
+    assert {name.split(".")[2] for name in folder.weights("questions") if "lora" in name} == {"2"}
+    assert [score.value for score in evaluate("torque", model=deeper, data=data)] == [100, 100, 100]
+
+
+def test_a_tower_that_every_text_goes_through_keeps_the_shared_trunk(deeper, toy_recipe, tmp_path):
+    recipe = toy_recipe(tmp_path / "out", encoder=None, start={"model": str(deeper), "tower": "questions"})
+    with pytest.raises(RecipeError, match=r"Set start\.trunk_layers to 1"):
+        train(recipe)
+
+
+def test_an_answer_that_the_detector_missed_becomes_an_event(deeper, tmp_path):
+    shy = shutil.copytree(deeper, tmp_path / "shy")
+    config = json.loads((shy / "config.json").read_text())
+    config["towers"]["narrative"]["settings"]["event_bias"] = -40
+    (shy / "config.json").write_text(json.dumps(config))
+    nlp, text, question = whenabouts.load(shy), "Ann paid after Bob left.", "What has already finished?"
+    assert nlp(text).events == ()
+    doc = nlp(text, questions=[question])
+    assert words(doc.answers[0]) == [event.text for event in doc.events] != []
+    assert set(words(doc.answers[0])) <= {"paid", "left"}
+    assert sorted(event for row in doc.chronology for event in row.events) == list(doc.answers[0].events)
+    # Events that the caller gives, and those of a longer text, stay as they are.
+    assert [event.text for event in nlp(text, events=[(4, 8)], questions=[question]).events] == ["paid"]
+    assert nlp(" ".join([text] * 4), questions=[question]).events == ()
