@@ -80,11 +80,11 @@ class TinyRuntime:
         spec = self.folder.tower(name)
         return TinyTower({**spec.settings, "event_bias": -0.5}, Heads(spec.heads, weights))
 
-    def read(self, sequences: list[np.ndarray]) -> Feed:
+    def read(self, sequences: list[np.ndarray], tower: str | None = None) -> Feed:
         return {"hidden": self._vectors[np.concatenate(sequences)]}
 
     def read_prefix(self, ids: np.ndarray) -> Prefix:
-        return Prefix(self.read([ids]), None)
+        return Prefix(ids, 0, self.read([ids]), None)
 
     def tower(self, name: str) -> TinyTower:
         return self._towers[name]

@@ -44,7 +44,7 @@ def compare(nlp, text, repeats):
         runtime = nlp.runtime
         parsed = Text(text)
         pairs = (encode_jointly(runtime.tokenizer, parsed, q, runtime.tokenizer.room) for q in QUESTIONS)
-        for feed, _ in packed(runtime, [encoded for pair in pairs for encoded, _ in pair]):
+        for feed, _ in packed(runtime, [encoded for pair in pairs for encoded, _ in pair], TOWER):
             runtime.tower(TOWER).states(feed)
 
     seconds = {shared: [], joint: []}

@@ -137,9 +137,8 @@ class Runtime:
     def wait(self) -> None:
         """Return once the trunks and towers asked for so far are open, and the tokenizer with them."""
         _ = self.tokenizer
-        for session in filter(
-            None, [*self._trunks.values(), *(tower.session for tower in self._towers.values())]
-        ):
+        towers = (tower.session for tower in self._towers.values())
+        for session in filter(None, [*self._trunks.values(), *towers]):
             session.wait()
 
     def _open(self, graph: Path | None) -> Session | None:

@@ -199,9 +199,11 @@ class _Reader:
             with one_thread():
                 second = self._second_look(words, np.hstack([span_vectors(trunk, rows), vectors]), logits)
             logits = np.maximum(logits, second)
-        found = np.flatnonzero(
-            (logits >= self._floor) | np.array([word in self._also for word in words], bool)
-        )
+        found = [
+            index
+            for index, odds in enumerate(logits.tolist())
+            if odds >= self._floor or words[index] in self._also
+        ]
         return [words[index] for index in found], all_rounded(sigmoid(logits[found]))
 
     def _tie(

@@ -113,8 +113,10 @@ def narrate(model: ModelFolder, texts: Sequence[str], floor: float) -> dict[str,
         ).to_dict()
 
     # Other towers of the model have no say in this, so a second stage finds the first's notes.
-    towers = [spec.sha256 for name, spec in model.config.towers.items() if name in ("narrative", CHRONOLOGY)]
-    notes = noted("narrative", (sorted(towers), model.config.window_tokens, floor), texts, note)
+    config = model.config
+    detectors = [config.towers[name] for name in ("narrative", CHRONOLOGY) if name in config.towers]
+    maker = config.encoder.checksums, config.window_tokens, [(t.sha256, t.settings) for t in detectors], floor
+    notes = noted("narrative", maker, texts, note)
     return {text: Doc.from_dict(note) for text, note in notes.items()}
 
 

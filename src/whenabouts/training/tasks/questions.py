@@ -122,10 +122,8 @@ class Questions(Task):
             # Only people's labels judge a tower.
             passages = [p for p in passages if not reading.holds_out(p.document)]
         else:
-            passages, labels = (
-                torque.read_answered(reading.data),
-                read_answers() if self._options.labelled else {},
-            )
+            passages = torque.read_answered(reading.data)
+            labels = read_answers() if self._options.labelled else {}
         passages = [p for p in passages if reading.uses(source, p.document)]
         texts = [passage.text for passage in passages]
         tags = tag_texts(texts)
