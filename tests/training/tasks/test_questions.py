@@ -414,7 +414,9 @@ def test_a_tower_may_have_a_trunk_of_its_own(deeper, model, data):
     assert [folder.config.trunk_layers(name) for name in ("narrative", "questions")] == [1, 2]
     assert {name.split(".")[2] for name in folder.weights("questions") if "lora" in name} == {"2"}
     shipped = evaluate("torque", model=deeper, data=data, held_out=True)[0]
-    assert shipped.value == pytest.approx(folder.tower("questions").provenance.held_out["answer F1"], abs=0.01)
+    assert shipped.value == pytest.approx(
+        folder.tower("questions").provenance.held_out["answer F1"], abs=0.01
+    )
     assert shipped.value > shipped.baseline + 40
 
 
