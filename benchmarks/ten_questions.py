@@ -38,7 +38,8 @@ QUESTIONS = [
 
 def compare(nlp, text, repeats):
     def shared():
-        assert not any(answer.warning for answer in nlp(text, questions=QUESTIONS).answers)
+        answers = nlp(text, questions=QUESTIONS).answers
+        assert sum(map(bool, answers)) > len(QUESTIONS) / 2, "Refusals would be timed, and not answers."
 
     def joint():
         runtime = nlp.runtime

@@ -104,7 +104,7 @@ def test_the_advice_for_a_damaged_cache_works(folder, tmp_path, file, damage):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 3, "new_key": 1}, "has format 3, .* Upgrade whenabouts"),
+        ({"format": 4, "new_key": 1}, "has format 4, .* Upgrade whenabouts"),
         ({"format": None}, "not a whenabouts model"),
         ({"window_tokens": "many"}, "is damaged: window_tokens"),
     ],

@@ -74,7 +74,7 @@ def test_in_float32_the_labels_are_those_of_the_default_device(monkeypatch):
     # A question for the tower is a branch, which reads the keys and values that its window left.
     ids, bias = np.arange(2000, 2012), np.zeros((12, 24), np.float32)
     usual, other = (
-        runtime._trunk.run(
+        runtime._trunk(runtime.depth()).run(
             {"ids": ids, "positions": np.arange(12), "bias": bias, "past": runtime.read_prefix(ids).memory}
         )
         for runtime in (model.runtime for model in models)

@@ -30,15 +30,15 @@ class CachedRuntime(Runtime):
         maker = encoder.checksums, encoder.trunk_layers, folder.tower(NARRATIVE).sha256
         self._cache = cache_root() / "states" / fingerprint(*maker)
 
-    def read_prefix(self, ids: np.ndarray) -> Prefix:
+    def read_prefix(self, ids: np.ndarray, tower: str | None = None) -> Prefix:
         path: Path = self._cache / f"{hashlib.blake2b(ids.tobytes(), digest_size=12).hexdigest()}.npy"
         if not path.exists():
             feed = self.read([ids])
             states = super().tower(NARRATIVE).states(feed)
             with atomic_file(path) as partial, partial.open("wb") as file:
                 np.save(file, np.stack([feed.get("hidden", states), states]).astype(np.float16))
-        trunk, tower = np.load(path, allow_pickle=False).astype(np.float32)
-        return Prefix({"hidden": trunk, NARRATIVE: tower}, None)
+        trunk, narrative = np.load(path, allow_pickle=False).astype(np.float32)
+        return Prefix(ids, self.depth(), {"hidden": trunk, NARRATIVE: narrative}, None)
 
     def tower(self, name: str) -> Tower:
         tower = super().tower(name)
