@@ -175,16 +175,17 @@ class Pipeline:
         answerer = Answerer(self.runtime, self.matcher, text, questions) if questions else None
         stated = [(mention.start, mention.end) for mention in mentions]
         vectors = self.document_model.vectors(text, stated) if self.document_model else None
-        reader, chosen = answerer.reader if answerer else None, set()
+        reader = answerer.reader if answerer else None
+        on_window, chosen = reader.read if reader else None, set()
         if reader and reader.floor < 0 and given is None and len(text.sentences) <= SHORT:
             # The tower judges words that the detector doubts, and those that answer become events.
-            self.narrate(text, mentions, on_window=reader.read, floor=reader.floor)
-            reader, chosen = None, {span for found in reader.findings for span in found.chosen}
+            self.narrate(text, mentions, on_window=on_window, floor=reader.floor)
+            on_window, chosen = None, {span for found in reader.findings for span in found.chosen}
         narrative = self.narrate(
             text,
             mentions,
             given,
-            reader.read if reader else None,
+            on_window,
             vectors.read if vectors else None,
             also=chosen,
         )

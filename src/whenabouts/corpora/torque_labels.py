@@ -53,7 +53,8 @@ def read_answers() -> dict[Key, dict[Span, float]]:
 def read_written(data: Path) -> tuple[list[Passage], dict[Key, dict[Span, float]]]:
     """Passages of newswire, whose questions count as unanswered by people, and the answers to those."""
     texts = newswire(data)
-    passages, answers = [], {}
+    passages = []
+    answers: dict[Key, dict[Span, float]] = {}
     for place, row in _rows(WRITTEN):
         try:
             text = texts.get(row["document"], "")[slice(*row["span"])]
