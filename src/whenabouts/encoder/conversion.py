@@ -1,7 +1,7 @@
 """Where a model's graphs are: ready in its own folder, or converted into the cache on first use."""
 
 import shutil
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from whenabouts.encoder import pretrained
@@ -26,6 +26,8 @@ def graph_name(tower: str | None, depth: int | None = None) -> str:
 class Graphs:
     def __init__(self, folder: ModelFolder) -> None:
         self._folder, self._spec = folder, folder.config.encoder
+        # Looking an entry up checks its digests, so each is looked up once.
+        self._trunk_entry = cache(self._convert_trunk)
         #: The folder with the encoder's config and tokenizer.
         self.files = self.source if folder.config.bundle else self._trunk_entry(self._spec.trunk_layers)
         self.architecture = pretrained.Architecture.read(self.files / pretrained.CONFIG)
@@ -91,7 +93,7 @@ class Graphs:
             return None
         return self._folder.verified(self._folder.path / name, bundle.graphs[name])
 
-    def _trunk_entry(self, depth: int) -> Path:
+    def _convert_trunk(self, depth: int) -> Path:
         def build(into: Path) -> None:
             for name in (pretrained.CONFIG, pretrained.TOKENIZER):
                 shutil.copyfile(self.source / name, into / name)
