@@ -14,7 +14,7 @@ from whenabouts.corpora import torque
 from whenabouts.corpora.location import data_folder
 from whenabouts.corpora.splits import is_held_out
 from whenabouts.corpora.tempeval import platinum_names
-from whenabouts.corpora.torque_labels import ANSWERS, Key, as_lines, key_of, read_answers
+from whenabouts.corpora.torque_labels import ANSWERS, DOUBTFUL, Key, as_lines, key_of, read_answers
 from whenabouts.documents.decoding import read_lines
 from whenabouts.evaluation.torque import answer_scores
 from whenabouts.files import write_text
@@ -80,7 +80,7 @@ def parse(sheet: Sequence[Entry], path: Path) -> Answers:
             if not all(1 <= int(word) <= len(events) for word, _ in words):
                 faults.append(f"[{number}] q{index}: the events are 1 to {len(events)}")
                 continue
-            chances = {events[int(word) - 1]: 0.5 if doubt else 1.0 for word, doubt in words}
+            chances = {events[int(word) - 1]: DOUBTFUL if doubt else 1.0 for word, doubt in words}
             answers[key_of(entry.passage.text, asked)] = chances
     if faults:
         sys.exit("\n".join(faults))
