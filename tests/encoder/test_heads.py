@@ -18,7 +18,8 @@ def test_a_span_has_the_mean_of_its_tokens(count):
     states = draw.standard_normal((30, 8), np.float32)
     before, firsts = states.copy(), draw.integers(0, 26, count)
     rows = np.column_stack([firsts, firsts + draw.integers(1, 5, count)])
-    np.testing.assert_allclose(heads.span_vectors(states, rows), heads.pooling(rows, 30) @ states, atol=1e-6)
+    means = np.reshape([states[first:stop].mean(axis=0) for first, stop in rows], (count, 8))
+    np.testing.assert_allclose(heads.span_vectors(states, rows), means, atol=1e-6)
     assert (states == before).all()
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 
-from whenabouts.encoder.folder import AdapterSpec
+from whenabouts.encoder.folder import AdapterSpec, HeadSpec
 from whenabouts.encoder.tokens import Tokenizer
 from whenabouts.errors import InputError, RecipeError
 from whenabouts.logic import load_rules, parse_rules
@@ -115,10 +115,19 @@ def test_matres_is_batched_by_labelled_pairs():
     assert list(map(len, steps)) == [2, 2, 2]
 
 
-def test_attention_dropout_acts_only_in_training(encoder, tokenizer):
-    examples = [Example(tokenizer.alone("Ann paid Bob.")[0].ids, np.zeros((0, 2), int), {})]
-    plain, dropped = (Network(encoder, 2, AdapterSpec(kind="none"), {}, 0.0, rate) for rate in (0.0, 0.5))
-    expected = plain.eval().trunk(examples)
-    assert torch.equal(plain.train().trunk(examples), expected)
-    assert torch.equal(dropped.eval().trunk(examples), expected)
-    assert not torch.equal(dropped.train().trunk(examples), expected)
+def test_dropout_acts_only_in_training_and_only_above_the_trunk(encoder, tokenizer):
+    wanted = np.ones((1, 2), np.float32)
+    targets = {"head": Targets(np.array([[0]]), wanted, wanted > 0, np.ones(1))}
+    batch = Batch.of([Example(tokenizer.alone("Ann paid Bob.")[0].ids, np.array([[1, 2]]), targets)])
+    heads = {"head": HeadSpec(kind="span", labels=("no", "yes"), width=0)}
+
+    def is_steady(*rates):
+        network = Network(encoder, 1, AdapterSpec(), heads, *rates).eval()
+        trunk, logits = network.trunk(batch.examples), network(batch)["head"]
+        assert torch.equal(network(batch)["head"], logits)
+        assert torch.equal(network.train().trunk(batch.examples), trunk)
+        return torch.equal(network(batch)["head"], logits)
+
+    assert is_steady(0.0, 0.0)
+    assert not is_steady(0.0, 0.5)
+    assert not is_steady(0.5, 0.0)

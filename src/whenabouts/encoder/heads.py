@@ -24,13 +24,6 @@ def distances(rows: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     return _DISTANCE_EDGES.searchsorted(rows[pairs[:, 1], 0] - rows[pairs[:, 0], 0], side="right")
 
 
-def pooling(rows: np.ndarray, tokens: int) -> np.ndarray:
-    """[spans, tokens]: the matrix that gives each span the mean of its tokens' vectors."""
-    places = np.arange(tokens)
-    inside = ((rows[:, :1] <= places) & (places < rows[:, 1:])).astype(np.float32)
-    return inside / inside.sum(axis=1, keepdims=True)
-
-
 def softmax(logits: np.ndarray, axis: int = -1) -> np.ndarray:
     exponentials = np.exp(logits - logits.max(axis=axis, keepdims=True))
     return exponentials / exponentials.sum(axis=axis, keepdims=True)

@@ -26,6 +26,11 @@ _PROVIDERS: dict[str, tuple[str, dict[str, str]]] = {
 }
 
 
+def has_cuda() -> bool:
+    """Whether this is the CUDA build of ONNX Runtime."""
+    return _PROVIDERS["cuda"][0] in onnxruntime.get_available_providers()
+
+
 def check_device(device: str) -> None:
     """Refuse a device whose software is not installed, and load the libraries of one that is."""
     if device == "openvino":
@@ -33,7 +38,7 @@ def check_device(device: str) -> None:
         return
     if device not in _PROVIDERS:
         raise InputError(unknown("device", device, [*_PROVIDERS, "openvino"]))
-    if _PROVIDERS[device][0] not in onnxruntime.get_available_providers():
+    if device == "cuda" and not has_cuda():
         raise ModelError(
             "This ONNX Runtime has no CUDA provider. Run `pip uninstall onnxruntime` and "
             '`pip install onnxruntime-gpu[cuda,cudnn]`, or use the device "cpu".'

@@ -26,7 +26,9 @@ def namespace(array: Array) -> Any:
 
 def constant(values: NDArray[Any], like: Array) -> Array:
     """`values` with the type, precision and device of `like`."""
-    return values.astype(like.dtype, copy=False) if namespace(like) is np else like.new_tensor(values)
+    if namespace(like) is np:
+        return values.astype(like.dtype, copy=False)
+    return namespace(like).tensor(values, dtype=like.dtype).to(like.device, non_blocking=True)
 
 
 def to_numpy(array: Array) -> NDArray[Any]:

@@ -87,7 +87,7 @@ class Checkpoint:
             elif part == "weights":
                 parameter.data.copy_(tensor)
             else:
-                optimizer.state[parameter][part] = tensor if part == "step" else tensor.to(parameter.device)
+                optimizer.state[parameter][part] = tensor.to(parameter.device)
         return state
 
     def _read(self) -> tuple[dict[str, Any], dict[str, Tensor]] | RecipeError | None:

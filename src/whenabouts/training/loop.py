@@ -1,6 +1,7 @@
 """The training loop. A run depends only on its recipe and data: resuming gives what an unbroken run gives."""
 
 import logging
+import math
 import time
 from collections.abc import Callable, Sequence
 from itertools import accumulate
@@ -52,7 +53,9 @@ class Loop(Generic[AnyExample]):
             {"params": [p for name, p in self._parameters.items() if name.startswith("heads.") == heads]}
             for heads in (False, True)
         ]
-        optimizer = torch.optim.AdamW(groups, weight_decay=options.weight_decay)
+        optimizer = torch.optim.AdamW(
+            groups, weight_decay=options.weight_decay, fused=accelerator.device.type == "cuda"
+        )
         self._model, self._optimizer = accelerator.prepare(network, optimizer)
 
     def run(
@@ -72,6 +75,7 @@ class Loop(Generic[AnyExample]):
             time.monotonic(),
             0.0,
         )
+        self._model.train()
         for examples in steps[state.step :]:
             loss = self._step(examples, state.step, len(steps))
             smoothed = 0.98 * smoothed + 0.02 * loss if smoothed else loss
@@ -111,17 +115,17 @@ class Loop(Generic[AnyExample]):
 
         # A process that the batch leaves idle must still join in the exchange of gradients.
         mine = examples[process::processes]
-        self._model.train()
         loss = self._objective.loss(self._model, mine or examples[:1], examples)
-        if not torch.isfinite(loss):
-            raise RecipeError(f"The loss is not finite at step {step + 1}. Lower the learning rate.")
         # Gradients are averaged over the processes, and the parts must be summed.
         loss = loss * (processes if mine else 0)
         accelerator.backward(loss)
         accelerator.clip_grad_norm_(self._parameters.values(), _LARGEST_GRADIENT)
+        # Reading the loss waits for a GPU, so it comes after all that can be queued.
+        if not math.isfinite(value := float(loss.detach())):
+            raise RecipeError(f"The loss is not finite at step {step + 1}. Lower the learning rate.")
         self._optimizer.step()
         self._optimizer.zero_grad()
-        return float(loss.detach())
+        return value
 
     @torch.no_grad()
     def _average(self, means: dict[str, torch.Tensor], count: int) -> None:
@@ -135,8 +139,9 @@ class Loop(Generic[AnyExample]):
     def _judge(self, state: State, held_out: list[AnyExample], title: str) -> None:
         self._objective.network.eval()
         verdict = self._objective.judge(held_out)
-        figures = ", ".join(f"{name} {value:.4g}" for name, value in verdict.figures.items())
-        _log.info("%s, held out: %s", title, figures)
+        self._model.train()
+        if figures := ", ".join(f"{name} {value:.4g}" for name, value in verdict.figures.items()):
+            _log.info("%s, held out: %s", title, figures)
         if state.best is None or verdict.score >= state.best.score:
             state.best = verdict
             state.best_weights = {name: p.detach().cpu().clone() for name, p in self._parameters.items()}

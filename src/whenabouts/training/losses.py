@@ -5,6 +5,7 @@ import torch
 from torch import Tensor
 
 from whenabouts.training.examples import Targets
+from whenabouts.training.tensors import beside
 
 
 def set_loss(logits: Tensor, targets: Targets) -> Tensor:
@@ -15,20 +16,18 @@ def set_loss(logits: Tensor, targets: Targets) -> Tensor:
     distribution, it is the cross-entropy against that.
     """
     logits = logits.float()
-    right = logits.masked_fill(torch.as_tensor(targets.wanted <= 0, device=logits.device), -torch.inf)
-    offered = logits.masked_fill(torch.as_tensor(~targets.among, device=logits.device), -torch.inf)
-    is_soft = torch.as_tensor((targets.wanted % 1 > 0).any(axis=1), device=logits.device)
-    shares = torch.as_tensor(targets.wanted / np.maximum(targets.wanted.sum(1, keepdims=True), 1e-9)).to(
-        logits
-    )
+    right = logits.masked_fill(beside(logits, targets.wanted <= 0), -torch.inf)
+    offered = logits.masked_fill(beside(logits, ~targets.among), -torch.inf)
+    is_soft = beside(logits, np.asarray((targets.wanted % 1 > 0).any(axis=1)))
+    shares = beside(logits, targets.wanted / np.maximum(targets.wanted.sum(1, keepdims=True), 1e-9))
     earned = torch.where(is_soft, (shares * logits).sum(1), right.logsumexp(1))
-    return (offered.logsumexp(1) - earned).mul(torch.as_tensor(targets.weights).to(logits)).sum()
+    return (offered.logsumexp(1) - earned).mul(beside(logits, targets.weights)).sum()
 
 
 def soft_cross_entropy(logits: Tensor, targets: Targets) -> Tensor:
     """Cross-entropy against a distribution over the labels."""
     logits = logits.float()
-    weighted = torch.as_tensor(targets.wanted * targets.weights[:, None]).to(logits)
+    weighted = beside(logits, targets.wanted * targets.weights[:, None])
     return -(weighted * logits.log_softmax(1)).sum()
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -13,10 +13,11 @@ from transformers import AutoModel
 from transformers.utils import logging as transformers_logging
 
 from whenabouts.encoder import pretrained
-from whenabouts.encoder.branches import attention_bias
 from whenabouts.encoder.folder import AdapterSpec, HeadSpec
-from whenabouts.encoder.heads import DISTANCES, FEATURES_HEAD, distances, pooling
+from whenabouts.encoder.heads import DISTANCES, FEATURES_HEAD, distances
+from whenabouts.training.attention import Attention, attention_for
 from whenabouts.training.examples import Batch, Example
+from whenabouts.training.tensors import beside, take
 
 # In 16 bits, a CPU compiles a kernel for each new shape of product, which can take longer than the product.
 # So the layers get their rows in multiples of this, and the small heads work in 32 bits.
@@ -30,7 +31,7 @@ class SpanHead(nn.Module):
         self.output = nn.Linear(spec.width or hidden, len(spec.labels))
 
     def forward(self, vectors: Tensor, rows: np.ndarray, spans: np.ndarray) -> Tensor:
-        chosen = vectors[spans[:, 0]]
+        chosen = take(vectors, spans[:, 0])
         return self.output(chosen if self.project is None else self.project(chosen).relu())
 
 
@@ -47,8 +48,8 @@ class PairHead(nn.Module):
 
     def forward(self, vectors: Tensor, rows: np.ndarray, spans: np.ndarray) -> Tensor:
         projected = self.project(vectors)
-        first, second = projected[spans[:, 0]], projected[spans[:, 1]]
-        apart = self.distance(torch.as_tensor(distances(rows, spans), device=vectors.device))
+        first, second = take(projected, spans[:, 0]), take(projected, spans[:, 1])
+        apart = self.distance(beside(vectors, distances(rows, spans)))
         return self.output(
             (self.first(first) + self.second(second) + self.both(first * second) + apart).relu()
         )
@@ -62,35 +63,10 @@ class FeatureEmbedding(nn.Module):
         self.weight = nn.Parameter(0.04 * torch.randn(hidden, len(spec.labels)))
 
     def forward(self, features: np.ndarray) -> Tensor:
-        return functional.linear(torch.as_tensor(features).to(self.weight), self.weight)
+        return functional.linear(beside(self.weight, features), self.weight)
 
 
 _HEADS = {"span": SpanHead, "pair": PairHead, "marks": FeatureEmbedding}
-
-
-class _AttentionMask(NamedTuple):
-    """One sequence's length and, if it has branches, the [length, length] bias that keeps them apart."""
-
-    length: int
-    bias: Tensor | None
-
-    @classmethod
-    def of(cls, parts: Sequence[int], device: torch.device) -> "_AttentionMask":
-        if len(parts) == 1:
-            return cls(parts[0], None)
-        bias = attention_bias(parts)
-        bias[:, : parts[0]] = 0
-        return cls(sum(parts), torch.as_tensor(bias, device=device))
-
-
-def _attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None, dropout: float) -> Tensor:
-    if query.device.type != "cpu":
-        return functional.scaled_dot_product_attention(query, key, value, bias, dropout)
-    # On a CPU, attention's backward pass is several times slower in 16 bits.
-    with torch.autocast("cpu", enabled=False):
-        return functional.scaled_dot_product_attention(
-            query.float(), key.float(), value.float(), bias, dropout
-        )
 
 
 def _filled(rows: Tensor) -> Tensor:
@@ -111,6 +87,13 @@ def _with_echoes(examples: Sequence[Example]) -> tuple[np.ndarray, np.ndarray]:
             features.append(branch.features)
             done += len(branch.ids)
     return np.concatenate(sources), np.concatenate(features)
+
+
+def _tokens_under(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The tokens of [spans, 2] ranges, one range after another, and where each range begins among them."""
+    sizes = rows[:, 1] - rows[:, 0]
+    offsets = np.cumsum(sizes) - sizes
+    return np.repeat(rows[:, 0] - offsets, sizes) + np.arange(sizes.sum()), offsets
 
 
 class Network(nn.Module):
@@ -160,6 +143,14 @@ class Network(nn.Module):
             {name: _HEADS[spec.kind](self.architecture.hidden, spec) for name, spec in heads.items()}
         )
 
+    def train(self, mode: bool = True) -> Self:
+        """A trunk has no dropout: its output is the same whether it is cached or not."""
+        super().train(mode)
+        if self.trunk_layers:
+            for module in (self.embeddings, *self.encoder.layer[: self.trunk_layers]):
+                module.eval()
+        return self
+
     def trained(self) -> dict[str, nn.Parameter]:
         """The parameters that training changes, under the names that a tower's file gives them."""
         return {name.replace(".default", ""): p for name, p in self.named_parameters() if p.requires_grad}
@@ -172,22 +163,20 @@ class Network(nn.Module):
 
     def trunk(self, examples: Sequence[Example]) -> Tensor:
         """[tokens, hidden]: the embeddings and the frozen layers."""
-        device, shape = self.embeddings.word_embeddings.weight.device, self.architecture
-        ids = torch.as_tensor(np.concatenate([part for e in examples for part in e.parts]), device=device)[
-            None
-        ]
+        table, shape = self.embeddings.word_embeddings.weight, self.architecture
+        ids = beside(table, np.concatenate([part for e in examples for part in e.parts]))[None]
         places = [
             part
             for e in examples
             for part in (np.arange(len(e.ids)), *(b.positions(len(e.ids), shape.longest) for b in e.branches))
         ]
-        positions = torch.as_tensor(np.concatenate(places) + shape.first_position, device=device)[None]
+        positions = beside(table, np.concatenate(places) + shape.first_position)[None]
         hidden = self.embeddings(input_ids=ids, position_ids=positions, token_type_ids=torch.zeros_like(ids))[
             0
         ]
-        masks = [_AttentionMask.of(list(map(len, example.parts)), device) for example in examples]
+        attend = attention_for([list(map(len, example.parts)) for example in examples], shape.heads, hidden)
         for layer in self.encoder.layer[: self.trunk_layers]:
-            hidden = self._layer(layer, hidden, masks, None)
+            hidden = self._layer(layer, hidden, attend, None)
         return hidden
 
     def forward(self, batch: Batch, hidden: Tensor | None = None) -> dict[str, Tensor]:
@@ -195,57 +184,34 @@ class Network(nn.Module):
         hidden = self.trunk(batch.examples) if hidden is None else hidden
         if FEATURES_HEAD in self.heads:
             sources, features = _with_echoes(batch.examples)
-            with torch.autocast("cpu", enabled=False):
-                hidden = hidden[sources] + self.heads[FEATURES_HEAD](features)
-        masks = [
-            _AttentionMask.of([len(e.ids), *map(len, e.branches)], hidden.device) for e in batch.examples
-        ]
-        means = pooling(batch.rows, len(hidden))
-        judged = np.concatenate([targets.spans.ravel() for targets in batch.targets.values()])
-        needed = np.flatnonzero(means[judged].any(axis=0))
+            with torch.autocast(hidden.device.type, enabled=False):
+                hidden = take(hidden, sources) + self.heads[FEATURES_HEAD](features)
+        parts = [[len(example.ids), *map(len, example.branches)] for example in batch.examples]
+        attend = attention_for(parts, self.architecture.heads, hidden)
+        judged = np.unique(np.concatenate([targets.spans.ravel() for targets in batch.targets.values()]))
+        tokens, offsets = _tokens_under(batch.rows[judged])
+        needed, members = np.unique(tokens, return_inverse=True)
         for index in self._tower:
             hidden = self._layer(
-                self.encoder.layer[index], hidden, masks, needed if index == self._tower[-1] else None
+                self.encoder.layer[index], hidden, attend, needed if index == self._tower[-1] else None
             )
         if not self._tower:
-            hidden = hidden[needed]
-        with torch.autocast("cpu", enabled=False):
-            hidden = hidden.float()
-            vectors = self.dropout(torch.as_tensor(means[:, needed]).to(hidden) @ hidden)
+            hidden = take(hidden, needed)
+        with torch.autocast(hidden.device.type, enabled=False):
+            vectors = self.dropout(
+                functional.embedding_bag(beside(hidden, members), hidden.float(), beside(hidden, offsets))
+            )
             return {
-                head: self.heads[head](vectors, batch.rows, targets.spans)
+                head: self.heads[head](vectors, batch.rows[judged], judged.searchsorted(targets.spans))
                 for head, targets in batch.targets.items()
                 if head in self.heads
             }
 
-    def _layer(
-        self, layer: Any, hidden: Tensor, masks: Sequence[_AttentionMask], only: np.ndarray | None
-    ) -> Tensor:
+    def _layer(self, layer: Any, hidden: Tensor, attend: Attention, only: np.ndarray | None) -> Tensor:
         """One transformer layer. With `only`, the output has just those tokens, at a fraction of the cost."""
-        hidden = _filled(hidden)
-        asking = hidden if only is None else _filled(hidden[only])
-        lengths = counts = [mask.length for mask in masks]
-        biases = [mask.bias for mask in masks]
-        if only is not None:
-            starts = np.cumsum([0, *lengths])
-            kept = np.split(only, np.searchsorted(only, starts[1:-1]))
-            counts = list(map(len, kept))
-            biases = [
-                b if b is None else b[rows - at] for b, rows, at in zip(biases, kept, starts, strict=False)
-            ]
-        attention, heads = layer.attention.self, self.architecture.heads
-
-        def split(values: Tensor, sizes: list[int]) -> Sequence[Tensor]:
-            return values[: sum(sizes)].unflatten(1, (heads, -1)).transpose(0, 1)[None].split(sizes, dim=2)
-
-        parts = zip(
-            split(attention.query(asking), counts),
-            split(attention.key(hidden), lengths),
-            split(attention.value(hidden), lengths),
-            biases,
-            strict=True,
-        )
-        dropout = self._attention_dropout if self.training else 0.0
-        context = torch.cat([_attend(*part, dropout) for part in parts], dim=2)
-        attended = layer.attention.output(_filled(context[0].transpose(0, 1).flatten(1)), asking)
-        return layer.output(layer.intermediate(attended), attended)[: sum(counts)]
+        count, hidden = len(hidden if only is None else only), _filled(hidden)
+        asking = hidden if only is None else _filled(take(hidden, only))
+        own, dropout = layer.attention.self, self._attention_dropout if layer.training else 0.0
+        context = attend(own.query(asking), own.key(hidden), own.value(hidden), only, dropout)
+        attended = layer.attention.output(_filled(context), asking)
+        return layer.output(layer.intermediate(attended), attended)[:count]

@@ -7,11 +7,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import torch
 
 from whenabouts import timex
 from whenabouts.encoder.folder import open_model
 from whenabouts.encoder.heads import softmax
 from whenabouts.encoder.runtime import Runtime
+from whenabouts.encoder.session import has_cuda
 from whenabouts.events.narrative import Listener, Narrative, read_narrative
 from whenabouts.questions.focus import WordIndex
 from whenabouts.questions.queries import read_query
@@ -31,6 +33,11 @@ class TaughtAnswer:
     #: The log-odds that each of the teacher's events is in the answer, and that none is.
     odds: Mapping[Span, float]
     nothing: float
+
+
+def labelling_device() -> str:
+    """Where a finished model runs for training's sake: on the GPU, if ONNX Runtime can use it too."""
+    return "cuda" if torch.cuda.is_available() and has_cuda() else "cpu"
 
 
 class Teacher:
@@ -91,7 +98,7 @@ class Teacher:
 
     @cached_property
     def _runtime(self) -> Runtime:
-        return Runtime(self._folder)
+        return Runtime(self._folder, device=labelling_device())
 
     def _read(
         self, text: Text, questions: QuestionReader | None = None, listener: Listener | None = None

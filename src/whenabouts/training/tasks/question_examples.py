@@ -37,6 +37,7 @@ from whenabouts.training.tasks.question_labels import (
     as_scored,
     constraints,
 )
+from whenabouts.training.teacher import labelling_device
 
 POS, CONSTRAINT = "pos", "constraint"
 #: No head has this name. Its items pair an event's echo under "before X" with its echo under "after X".
@@ -102,7 +103,7 @@ class _Items:
 
 def narrate(model: ModelFolder, texts: Sequence[str], floor: float) -> dict[str, Doc]:
     """What the narrative tower finds in each text: the question tower learns from that, as it works."""
-    nlp = Pipeline(Runtime(model), rules="sleer", typical=False, day_first=None)
+    nlp = Pipeline(Runtime(model, device=labelling_device()), rules="sleer", typical=False, day_first=None)
 
     def note(text: str) -> dict[str, Any]:
         parsed = Text(text)
