@@ -13,16 +13,13 @@ from pathlib import Path
 
 import numpy as np
 
-import whenabouts
 from whenabouts.corpora.location import data_folder
-from whenabouts.encoder.cache import fingerprint
 from whenabouts.encoder.folder import open_model
 from whenabouts.evaluation import torque
 from whenabouts.evaluation.metrics import f1, paired_bootstrap, percentage
 from whenabouts.evaluation.narrative import matres_counts
-from whenabouts.files import write_text
 from whenabouts.training.recipe import read_recipe
-from whenabouts.training.run import train
+from whenabouts.training.study import Study
 
 RECIPES = Path(__file__).parents[1] / "recipes/tables"
 # Whether each row has the POS objective, and the question constraints.
@@ -37,25 +34,20 @@ TABLE_6 = ("80.1", "80.6", "80.4", "80.7", "81.1")
 TUNING_RATIO = 0.3
 
 
-class Study:
+class Tables:
     def __init__(self, arguments):
-        self.data, self.runs = data_folder(arguments.data), arguments.runs
-        self.seeds, self.changes = arguments.seeds, arguments.set
+        self.study = Study(arguments.runs, data_folder(arguments.data))
+        self.data, self.seeds, self.changes = self.study.data, arguments.seeds, arguments.set
         encoder = [f"encoder={{name = {json.dumps(arguments.encoder)}, trunk_layers = {arguments.trunk}}}"]
-        self.start = self.model("narrative", encoder if arguments.encoder else [])
+        self.start = self.study.model(self.recipe("narrative", encoder if arguments.encoder else []))
 
-    def model(self, name, changes):
-        """The folder of a recipe's model, which is trained unless it is there."""
-        recipe = read_recipe(RECIPES / f"{name}.toml", [*self.changes, *changes])
-        folder = self.runs / f"{name}-{fingerprint(recipe.model_dump(mode='json'))}"
-        if not folder.exists():
-            train(recipe.model_copy(update={"output": folder}), data=self.data)
-        return folder
+    def recipe(self, name, changes):
+        return read_recipe(RECIPES / f"{name}.toml", [*self.changes, *changes])
 
     def questions(self, row, weight, ratio, seed):
         pos, constraint = (weight * used if used else 0 for used in ROWS[row])
         options = f"options={{pos = {pos}, constraint = {constraint}, ratio = {ratio}}}"
-        return self.model(
+        return self.recipe(
             "questions", [f"start.model={json.dumps(str(self.start))}", options, f"seed={seed}"]
         )
 
@@ -69,21 +61,18 @@ class Study:
     def matres(self, row, weight):
         total = 0
         for seed in self.seeds:
-            start = self.questions(row, weight, 1.0, seed) if row else self.start
+            start = self.study.model(self.questions(row, weight, 1.0, seed)) if row else self.start
             changes = [f"start.model={json.dumps(str(start))}", f"seed={seed}"]
-            folder = self.model("matres", changes + ["start.tower=questions"] * bool(row))
-            total += self.counts(folder, lambda nlp: [matres_counts(nlp, self.data, held_out=False)[0]])
+            recipe = self.recipe("matres", changes + ["start.tower=questions"] * bool(row))
+            total += self.counts(recipe, lambda nlp: [matres_counts(nlp, self.data, held_out=False)[0]])
         return total
 
-    def counts(self, folder, count):
+    def counts(self, recipe, count):
         """[measures, documents, counts]. Summed over seeds, they give the mean of the seeds' scores."""
-        file = folder.with_name(f"{folder.name}.json")
-        if not file.exists():
-            write_text(file, json.dumps(np.array(count(whenabouts.load(folder))).tolist()))
-        return np.array(json.loads(file.read_text()))
+        return np.array(self.study.measured(recipe, lambda nlp: np.array(count(nlp)).tolist()))
 
     def held_out(self, row, weight):
-        folders = (self.questions(row, weight, TUNING_RATIO, seed) for seed in self.seeds)
+        folders = (self.study.model(self.questions(row, weight, TUNING_RATIO, seed)) for seed in self.seeds)
         figures = [open_model(folder).tower("questions").provenance.held_out for folder in folders]
         return np.mean([(each["answer F1"], each["exact match"]) for each in figures], axis=0)
 
@@ -115,7 +104,7 @@ def main(arguments=None):
     parser.add_argument("--trunk", type=int, default=8)
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="For every recipe.")
     given = parser.parse_args(arguments)
-    study, (plain, *_, both) = Study(given), ROWS
+    study, (plain, *_, both) = Tables(given), ROWS
     print(
         f"Seeds: {len(study.seeds)}. In brackets: the 95% paired bootstrap interval of the gain over the row"
     )

@@ -1,11 +1,11 @@
-"""SLEER's ablation (its Table 6) and a controlled test of its claim, with linear heads on the frozen trunk.
+"""Controlled tests of SLEER's rules, with linear heads on the frozen trunk, which train in seconds.
 
-python benchmarks/sleer_ablation.py recipes/sleer.toml --data DIR
-python benchmarks/sleer_ablation.py recipes/sleer.toml --data DIR --sweep spread=0,0.7 alpha=0.3,1,3
+python benchmarks/sleer_probes.py recipes/sleer.toml --data DIR
+python benchmarks/sleer_probes.py recipes/sleer.toml --data DIR --sweep spread=0,0.7 alpha=0.3,1,3
 
 The recipe gives the encoder, the tuples and the options. The heads learn from the tuples alone, through the
 task's own labels and loss. Every label scored is a head's likeliest, with no decoding, as in the paper.
-Only Table 6 reads test data (MC-TACO); --sweep prints its own table and nothing else.
+No test data is read. --sweep prints its own table and nothing else.
 """
 
 import argparse
@@ -24,14 +24,12 @@ import numpy as np
 import torch
 
 from whenabouts.corpora.location import data_folder
-from whenabouts.corpora.mctaco import read_candidates
 from whenabouts.corpora.splits import is_held_out
 from whenabouts.encoder import pretrained
 from whenabouts.encoder.folder import AdapterSpec, open_model
 from whenabouts.encoder.heads import span_vectors
 from whenabouts.encoder.tokens import Tokenizer
 from whenabouts.errors import DataError, RecipeError, RuleError, WhenaboutsError
-from whenabouts.evaluation.commonsense_statements import frequency_statements
 from whenabouts.logic import PREDICATE_OF, RuleSet
 from whenabouts.mining import MinedTuple, read_tuples
 from whenabouts.scales import DIMENSIONS, UNITS
@@ -90,7 +88,7 @@ class Exam:
 class Lab:
     """Every event's vector, pooled once, and heads trained on them."""
 
-    def __init__(self, recipe: Recipe, data: Path, udst_share: float, *, with_test: bool) -> None:
+    def __init__(self, recipe: Recipe, data: Path, udst_share: float) -> None:
         if not recipe.start or recipe.task != "commonsense":
             raise RecipeError("Give a commonsense recipe whose [start] names a model, as recipes/sleer.toml.")
         self.recipe, config = recipe, open_model(recipe.start.model).config
@@ -115,14 +113,6 @@ class Lab:
         rows = np.concatenate([self._add(example) for example in judged])
         gold = np.concatenate([example.targets["duration"].wanted for example in judged])
         self.exams["UDS-T train"] = Exam("duration", rows, gold)
-        if with_test:
-            items = [
-                i for each in frequency_statements(read_candidates(data, "test")).questions for i in each
-            ]
-            stated = [MinedTuple(i.sentence, i.span, i.field, UNITS[i.gold]) for i in items]
-            self.exams["MC-TACO frequency"] = Exam.of(
-                "frequency", [m for _, m in self._mentions(task, stated)]
-            )
 
         activations = Activations(config.encoder)
         network = Network(folder, config.encoder.trunk_layers, AdapterSpec(kind="none"), {}, 0.0)
@@ -310,14 +300,11 @@ def sweep(argument: str) -> dict[str, dict[str, object]]:
 def run(given: argparse.Namespace) -> None:
     recipe = read_recipe(given.recipe, given.set)
     tables = () if given.sweep else given.tables
-    lab = Lab(recipe, data_folder(given.data), given.udst_share, with_test="ablation" in tables)
+    lab = Lab(recipe, data_folder(given.data), given.udst_share)
     tuning = ["UDS-T train", "held-out duration", "held-out frequency"]
     if given.sweep:
         settings = {name: options for each in given.sweep for name, options in each.items()}
         compare(lab, "One option at a time", {"the recipe": {}, **settings}, tuning)
-    if "ablation" in tables:
-        variants = {variant: {"logic": logic} for variant, logic in VARIANTS.items()}
-        compare(lab, "Table 6", variants, [tuning[0], "MC-TACO frequency", *tuning[1:]])
     if "strict" in tables:
         with tempfile.TemporaryDirectory() as folder:
             strict = Path(folder, "strict.rules")
@@ -334,7 +321,7 @@ def run(given: argparse.Namespace) -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    tables = ("ablation", "strict", "controlled")
+    tables = ("strict", "controlled")
     options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     options.add_argument("recipe", type=Path)
     options.add_argument("--data", type=Path)

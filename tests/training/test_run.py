@@ -226,7 +226,7 @@ def test_a_folder_of_other_files_is_never_replaced(toy_recipe, tmp_path):
 @pytest.mark.parametrize(
     ("changes", "error", "cause"),
     [
-        ({"task": "order"}, RecipeError, "Unknown task 'order'. Choose from: narrative"),
+        ({"task": "ranks"}, RecipeError, "Unknown task 'ranks'. Choose from: narrative"),
         ({"options": {"evnets": 1}}, RecipeError, "evnets: unknown key.* events, status"),
         ({"data": [{"corpus": "matrix"}]}, RecipeError, "Unknown corpus 'matrix'"),
         ({"data": [{"corpus": "udst"}]}, DataError, "is missing.*--data"),

@@ -23,6 +23,8 @@ from whenabouts.mining import MinedTuple
 from whenabouts.scales import UNITS
 from whenabouts.training.recipe import read_recipe
 from whenabouts.training.run import train
+from whenabouts.training.task import Reading
+from whenabouts.training.tasks.classification import FOLDS, McTaco
 from whenabouts.typical.cloze import MaskedModel
 from whenabouts.typical.commonsense import typical_logits
 
@@ -277,35 +279,66 @@ def test_the_papers_recipes(family, make_encoder, data, tmp_path, monkeypatch):
         )
 
 
+def test_the_ablation_trains_each_variant_and_resumes(encoder, data, tmp_path, capsys, monkeypatch):
+    main = runpy.run_path(str(ROOT / "benchmarks/sleer_ablation.py"))["main"]
+    changes = [*on_tiny(encoder, data, 0), "training.learning_rate=0.01", "training.batch_tokens=256"]
+    given = [ROOT / "recipes/paper/sleer-roberta.toml", "--data", data, "--runs", tmp_path, "--seeds", 1]
+    given = [*map(str, given), "--logic", "none", "soft", *(f"--set={change}" for change in changes)]
+    main(given)
+    table = capsys.readouterr().out
+    header, _, *rows = (line.strip("| ").split(" | ") for line in table.splitlines())
+    assert [row[0] for row in rows] == ["BASE", "+Soft Rule"]
+    assert rows[0][header.index("RealNews frequency")] == "3.00"
+    assert [path.suffix for path in tmp_path.iterdir()] == [".json"] * 2
+    monkeypatch.setattr("whenabouts.training.study.train", None)
+    main(given)
+    assert capsys.readouterr().out == table
+
+
+def test_a_given_bias_holds_nothing_out_and_a_fold_is_left_out(runs, data, tmp_path, capsys):
+    changes = [f"start.model={runs / 'sleer'}", "training.batch_tokens=96", "training.epochs=8"]
+    changes += ["training.learning_rate=0.003", "training.dropout=0", "options.reading=pair"]
+    recipe = ROOT / "recipes/transfer/3-mctaco-sleer.toml"
+    reading = Reading(data, Runtime(open_model(runs / "sleer")).tokenizer, 64, 0.1, 1.0)
+
+    def sizes(*more):
+        read = read_recipe(recipe, [*changes, "options.bias=0.5", *more])
+        return list(map(len, McTaco(read).examples(read.data[0], reading)))
+
+    assert sizes() == [80, 0]
+    assert sum(80 - sizes(f"options.fold={fold}")[0] for fold in range(FOLDS)) == 80
+    given = [recipe, "--data", data, "--runs", tmp_path, "--folds", 1, *(f"--set={c}" for c in changes)]
+    runpy.run_path(str(ROOT / "benchmarks/mctaco_folds.py"))["main"](list(map(str, given)))
+    assert "| 0 | 100.0 | 100.0 |" in capsys.readouterr().out
+
+
 @pytest.fixture(scope="module")
-def ablation():
-    return runpy.run_path(str(ROOT / "benchmarks/sleer_ablation.py"))
+def probes():
+    return runpy.run_path(str(ROOT / "benchmarks/sleer_probes.py"))
 
 
-def test_the_ablation_prints_its_tables(ablation, runs, data, capsys):
+def test_the_probes_print_their_tables(probes, runs, data, capsys):
     common = [ROOT / "recipes/sleer.toml", "--data", data, "--set", f"start.model={runs / 'sleer'}"]
     common = [*map(str, common), "--set", f'data=[{{path = "{(data / "tuples.jsonl").as_posix()}"}}]']
-    ablation["main"]([*common, "--least", "5"])
+    probes["main"]([*common, "--least", "5"])
     out = capsys.readouterr().out
     rows = (
-        "| +Hard Rule |",
-        "MC-TACO frequency (31)",
         "| +Soft Rule, strict |",
         "| skewed by 2 units | BASE |",
     )
     assert all(row in out for row in rows)
-    ablation["main"]([*common, "--sweep", "alpha=0,3"])
+    probes["main"]([*common, "--sweep", "alpha=0,3"])
     out = capsys.readouterr().out
     assert "| alpha 3 |" in out
-    assert "MC-TACO" not in out
+    assert "Controlled" not in out
 
 
-def test_the_controlled_tests_arithmetic(ablation):
-    assert ablation["recovered"](clean=1.0, damaged=2.0, helped=1.75) == "25%"
-    assert ablation["recovered"](clean=1.0, damaged=1.0, helped=0.5) == "nothing lost"
+def test_the_controlled_tests_arithmetic(probes):
+    assert probes["recovered"](clean=1.0, damaged=2.0, helped=1.75) == "25%"
+    assert probes["recovered"](clean=1.0, damaged=1.0, helped=0.5) == "nothing lost"
     mentions = [
-        ablation["Mention"](MinedTuple(f"I {verb}", (2, 2 + len(verb)), "duration", unit), range(1))
+        probes["Mention"](MinedTuple(f"I {verb}", (2, 2 + len(verb)), "duration", unit), range(1))
         for verb, unit in (("slept", "hour"), ("sleeps", "decade"))
     ]
-    assert [ablation["skewed"](mention).mined.value for mention in mentions] == ["week", "century"]
-    assert ablation["lemmas"](mentions) == ["sleep", "sleep"]
+    assert [probes["skewed"](mention).mined.value for mention in mentions] == ["week", "century"]
+    assert probes["lemmas"](mentions) == ["sleep", "sleep"]

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from whenabouts.typical.quantities import FEATURES, features_of
+from whenabouts.typical.quantities import FEATURES, features_of, in_natural_units
 
 
 @pytest.mark.parametrize(
@@ -48,3 +48,24 @@ def test_a_tower_of_the_first_release_gets_the_features_that_it_was_trained_with
 )
 def test_any_answer_has_finite_features(words):
     assert np.isfinite(features_of(" ".join(words), FEATURES)).all()
+
+
+@pytest.mark.parametrize(
+    ("answer", "natural"),
+    [
+        ("90 minutes", "1.5 hours"),
+        ("he slept for 0.6 days", "he slept for 14 hours"),
+        ("every thirty months", "every 2.5 years"),
+        ("12 months", "1 year"),
+        ("3 decades", "30 years"),
+        ("2,000,000 years ago", "20000 centuries ago"),
+        ("two hours", "two hours"),
+        ("a few days", "a few days"),
+        ("0 days", "0 days"),
+        ("0.5 seconds", "0.5 seconds"),
+        ("60-90 minutes", "60-90 minutes"),
+        ("at 9:00 AM", "at 9:00 AM"),
+    ],
+)
+def test_a_length_is_put_in_its_natural_unit(answer, natural):
+    assert in_natural_units(answer) == natural

@@ -29,6 +29,11 @@ def is_held_out(document: str, share: float = HELD_OUT) -> bool:
     return zlib.crc32(f"held {document}".encode()) < share * 2**32
 
 
+def fold_of(document: str, folds: int) -> int:
+    """The same draw for cross-validation, from 0."""
+    return zlib.crc32(f"held {document}".encode()) * folds // 2**32
+
+
 def is_sampled(document: str, share: float) -> bool:
     """Another such draw. A CRC is linear, so a second one would follow the first, however it were salted."""
     return int.from_bytes(hashlib.sha256(document.encode()).digest()[:4], "big") < share * 2**32

@@ -7,7 +7,7 @@ import numpy as np
 
 from whenabouts.encoder.heads import log_odds, span_vectors
 from whenabouts.encoder.runtime import Feed, Runtime, Tower
-from whenabouts.encoder.tokens import Tokenizer
+from whenabouts.encoder.tokens import Tokenizer, Window
 from whenabouts.errors import InputError
 from whenabouts.text.spans import Span
 from whenabouts.text.windows import pack
@@ -33,22 +33,18 @@ class Encoded:
 
 def encode_spans(tokenizer: Tokenizer, text: str, spans: Sequence[Span]) -> Encoded:
     """`text` as it stands, with an item for each span."""
+    window = whole_window(tokenizer, text)
+    return Encoded(window.ids, window.rows(spans), np.arange(len(spans))[:, None])
+
+
+def whole_window(tokenizer: Tokenizer, text: str) -> Window:
     windows = tokenizer.alone(text)
     if len(windows) != 1:
         raise InputError(
             f"This text is empty, or longer than the {tokenizer.room} tokens that the encoder reads: "
             f"{text[:60]!r}."
         )
-    return Encoded(windows[0].ids, windows[0].rows(spans), np.arange(len(spans))[:, None])
-
-
-def encode_answer(tokenizer: Tokenizer, context: str, question: str, answer: str) -> Encoded:
-    """One item, the pair of question and answer. They run on as prose, which is what a frozen trunk knows."""
-    start = len(context) + 1
-    middle = start + len(question)
-    text = f"{context} {question} {answer}"
-    encoded = encode_spans(tokenizer, text, [(start, middle), (middle + 1, len(text))])
-    return Encoded(encoded.ids, encoded.rows, np.array([[0, 1]]))
+    return windows[0]
 
 
 def packed(
@@ -66,23 +62,24 @@ def packed(
         yield runtime.read([sequence.ids for sequence in group], tower), joined
 
 
-def says_yes(tower: Tower, logits: np.ndarray) -> np.ndarray:
-    return log_odds(logits) + tower.settings.get(BIAS, 0.0) > 0
+def odds_of_yes(tower: Tower, logits: np.ndarray) -> np.ndarray:
+    """Log-odds, which are above 0 where the tower says yes."""
+    return log_odds(logits) + tower.settings.get(BIAS, 0.0)
 
 
 def classify(runtime: Runtime, towers: Sequence[str], sequences: Sequence[Encoded]) -> dict[str, np.ndarray]:
-    """For each tower, whether it says yes to each item. A trunk runs once for all the towers on it."""
-    answers: dict[str, list[bool]] = {name: [] for name in towers}
+    """For each tower, its log-odds of yes for each item. A trunk runs once for all the towers on it."""
+    odds: dict[str, list[float]] = {name: [] for name in towers}
     for depth in set(map(runtime.depth, towers)):
         alike = [name for name in towers if runtime.depth(name) == depth]
         for feed, joined in packed(runtime, sequences, alike[0]):
             for name in alike:
-                answers[name] += _answers(runtime.tower(name), feed, joined).tolist()
-    return {name: np.array(said, dtype=bool) for name, said in answers.items()}
+                odds[name] += _odds(runtime.tower(name), feed, joined).tolist()
+    return {name: np.array(values) for name, values in odds.items()}
 
 
-def _answers(tower: Tower, feed: Feed, joined: Encoded) -> np.ndarray:
+def _odds(tower: Tower, feed: Feed, joined: Encoded) -> np.ndarray:
     vectors = span_vectors(tower.states(feed, joined.rows), joined.rows)
     if tower.heads.specs[HEAD].kind == "span":
-        return says_yes(tower, tower.heads.spans(HEAD, vectors[joined.items[:, 0]]))
-    return says_yes(tower, tower.heads.pairs(HEAD, vectors, joined.rows, joined.items))
+        return odds_of_yes(tower, tower.heads.spans(HEAD, vectors[joined.items[:, 0]]))
+    return odds_of_yes(tower, tower.heads.pairs(HEAD, vectors, joined.rows, joined.items))

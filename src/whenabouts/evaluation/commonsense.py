@@ -81,7 +81,7 @@ def distance_score(
 
 def typical(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
     """The distance from the label that a result gives to the gold one. Lower is better."""
-    sets = _model_labelled() if held_out else _intrinsic(data, gaps=False)
+    sets = _model_labelled() if held_out else intrinsic_sets(data, gaps=False)
     return [row for each in sets for row in _rows(each, _shipped_labels(nlp, each.items), _SYSTEMS[:2])]
 
 
@@ -91,7 +91,7 @@ def cloze(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
         raise InputError(
             "This benchmark has test data only. To tune, run  whenabouts evaluate typical --held-out"
         )
-    sets, model = _intrinsic(data, gaps=True), MaskedModel(nlp.runtime)
+    sets, model = intrinsic_sets(data, gaps=True), MaskedModel(nlp.runtime)
     return [row for each in sets for row in _rows(each, _filled(model, each.items), _SYSTEMS[2:])]
 
 
@@ -130,7 +130,7 @@ def udst(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
 
 
 @dataclass(frozen=True)
-class _Set:
+class ItemSet:
     """Items of one source and one field, and the group that each is resampled with."""
 
     source: str
@@ -139,7 +139,7 @@ class _Set:
     note: str = ""
 
 
-def _model_labelled() -> list[_Set]:
+def _model_labelled() -> list[ItemSet]:
     """The held-out batches of the project's own events. An event with two labels in a field is two items."""
     events, sets = list(typical_events.read_events(typical_events.HELD_OUT)), []
     for field in ("duration", "frequency", *TYPICAL_GROUPS):
@@ -150,21 +150,22 @@ def _model_labelled() -> list[_Set]:
             for label in event.values.get("typical_time" if field in TYPICAL_GROUPS else field, ())
             if label in labels
         ]
-        sets.append(_Set("Model-labelled", items, _numbered([item.sentence for item in items])))
+        sets.append(ItemSet("Model-labelled", items, _numbered([item.sentence for item in items])))
     return sets
 
 
-def _intrinsic(data: Path, *, gaps: bool) -> list[_Set]:
+def intrinsic_sets(data: Path, *, gaps: bool) -> list[ItemSet]:
+    """The test sets of SLEER's Table 4. With `gaps`, their items are cloze sentences."""
     sets = []
     for source, name in (("RealNews", "realnews"), ("UDS-T", "udstmp")):
         items = tacolm.read_intrinsic(data, name, cloze=gaps)
         for field in TYPICAL_FIELDS:
             if alike := [item for item in items if item.field == field]:
-                sets.append(_Set(source, alike, np.arange(len(alike))))
+                sets.append(ItemSet(source, alike, np.arange(len(alike))))
     statements = frequency_statements(mctaco.read_candidates(data, "test"))
     if items := [_with_gap(item) if gaps else item for each in statements.questions for item in each]:
         units = np.repeat(np.arange(len(statements.questions)), list(map(len, statements.questions)))
-        sets.append(_Set("MC-TACO", items, units, f" (converted from {statements.answers:,} answers)"))
+        sets.append(ItemSet("MC-TACO", items, units, f" (converted from {statements.answers:,} answers)"))
     return sets
 
 
@@ -173,7 +174,7 @@ def _with_gap(item: Item) -> Item:
     return replace(item, sentence=f"{before}_.", span=(len(before), len(before) + 1))
 
 
-def _rows(each: _Set, chosen: np.ndarray, systems: Sequence[str]) -> list[Score]:
+def _rows(each: ItemSet, chosen: np.ndarray, systems: Sequence[str]) -> list[Score]:
     field, gold = each.items[0].field, np.array([item.gold for item in each.items])
     figures = dict(zip(_SYSTEMS, _PUBLISHED.get((each.source, field), ()), strict=False))
     published = "; ".join(f"{figures[system]:.2f}, {system}" for system in systems if system in figures)

@@ -3,7 +3,6 @@
 Each scores every tower whose name starts with its own, so that one model can hold a comparison.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,8 +11,7 @@ import numpy as np
 from whenabouts.corpora import tacolm
 from whenabouts.corpora.mctaco import ATTRIBUTES, Candidate, questions, read_candidates
 from whenabouts.corpora.splits import is_held_out
-from whenabouts.encoder.classify import CONTEXT, classify, encode_answer, encode_spans
-from whenabouts.encoder.heads import FEATURES_HEAD
+from whenabouts.encoder.classify import classify, encode_spans
 from whenabouts.encoder.runtime import Runtime
 from whenabouts.errors import DataError, ModelError
 from whenabouts.evaluation.metrics import percentage
@@ -21,7 +19,7 @@ from whenabouts.evaluation.report import Score, score
 from whenabouts.pipeline import Pipeline
 from whenabouts.scales import UNITS
 from whenabouts.typical.commonsense import TOWER, decode, typical_logits
-from whenabouts.typical.mctaco import judge_candidates
+from whenabouts.typical.mctaco import plausibility
 
 _CONSTANTS = {"always no": False, "always yes": True}
 _PUBLISHED = {"EM": "43.0, SLEER; 41.3, RoBERTa", "F1": "69.0, SLEER; 67.3, RoBERTa"}
@@ -58,9 +56,8 @@ def timebank(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
 
     spans = [(text, [event.span for event in group]) for text, group in sentences.items()]
     if towers:
-        answers = classify(
-            nlp.runtime, towers, [encode_spans(nlp.runtime.tokenizer, *each) for each in spans]
-        )
+        sequences = [encode_spans(nlp.runtime.tokenizer, *each) for each in spans]
+        answers = {name: odds > 0 for name, odds in classify(nlp.runtime, towers, sequences).items()}
     else:
         answers = {TOWER: decode(typical_logits(nlp.runtime, spans), nlp.rules)["DUR"] >= UNITS.index("day")}
     longer = bool(gold.mean() >= 0.5)
@@ -78,13 +75,7 @@ def mctaco(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
     candidates = read_candidates(data, "dev" if held_out else "test")
     candidates = [c for c in candidates if not held_out or is_held_out(c.sentence)]
     _check_some(len(candidates))
-    kinds = defaultdict(list)
-    for name in towers:
-        spec = nlp.runtime.folder.tower(name)
-        kinds[bool(spec.settings.get(CONTEXT)), spec.heads.get(FEATURES_HEAD), spec.trunk_layers].append(name)
-    answers: dict[str, np.ndarray] = {}
-    for (context, features, _), alike in kinds.items():
-        answers |= _plausible(nlp.runtime, alike, candidates, context=context, shared=features is not None)
+    answers = {name: candidate_odds(nlp.runtime, name, candidates) > 0 for name in towers}
 
     scores = []
     attributes = [index for index, c in enumerate(candidates) if c.category in ATTRIBUTES]
@@ -101,23 +92,15 @@ def mctaco(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
     return scores
 
 
-def _plausible(
-    runtime: Runtime, towers: Sequence[str], candidates: Sequence[Candidate], *, context: bool, shared: bool
-) -> dict[str, np.ndarray]:
-    """What towers that read alike say of each candidate."""
-    if not shared:
-        sequences = [
-            encode_answer(runtime.tokenizer, c.sentence * context, c.question, c.answer) for c in candidates
-        ]
-        return classify(runtime, towers, sequences)
-    answers = {name: np.zeros(len(candidates), dtype=bool) for name in towers}
-    for group in questions(candidates):
-        first, offered = candidates[group[0]], [candidates[index].answer for index in group]
-        for name, said in judge_candidates(
-            runtime, towers, first.sentence * context, first.question, offered
-        ).items():
-            answers[name][group] = said
-    return answers
+def candidate_odds(runtime: Runtime, tower: str, candidates: Sequence[Candidate]) -> np.ndarray:
+    """[candidates]: a tower's log-odds that each is plausible."""
+    groups, odds = questions(candidates), np.zeros(len(candidates))
+    posed = [
+        (candidates[group[0]].sentence, candidates[group[0]].question, [candidates[i].answer for i in group])
+        for group in groups
+    ]
+    odds[np.concatenate(groups)] = plausibility(runtime, tower, posed)
+    return odds
 
 
 def _towers(nlp: Pipeline, benchmark: str) -> list[str]:

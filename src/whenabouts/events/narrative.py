@@ -10,6 +10,7 @@ import numpy as np
 from whenabouts import limits
 from whenabouts.cancellation import report_progress
 from whenabouts.encoder.heads import (
+    Heads,
     all_rounded,
     choices,
     log_odds,
@@ -28,6 +29,8 @@ from whenabouts.text.parsed import Text
 from whenabouts.text.spans import Span
 from whenabouts.text.words import overlaps
 
+#: An optional tower, whose order head is used in place of the narrative tower's.
+ORDER_TOWER = "order"
 EVENT_HEADS = ("event_timeml", "event_torque")
 # A containment bounds a typical duration, so it is given only where the head is fairly sure.
 _CONTAINED = 0.6
@@ -114,7 +117,8 @@ class _Reader:
     ) -> None:
         self._text, self._times, self._given, self._listener = text, times, given, listener
         self._tower = runtime.tower("narrative")
-        self._heads = self._tower.heads
+        self._runtime, self._heads = runtime, self._tower.heads
+        self._order = runtime.tower(ORDER_TOWER) if ORDER_TOWER in runtime.folder.config.towers else None
         self._syntax = runtime.tower("phrase") if "phrase" in runtime.folder.config.towers else None
         self._likely, self._second_look, self._floor, self._also = likely, second_look, floor, also
         self._read_to = 0
@@ -163,7 +167,7 @@ class _Reader:
         self.narrative.governing |= {
             time: events[known + tied[0]].status.label for time, tied in ties.items()
         }
-        self._relate(window, states, events[first:], known - first)
+        self._relate(window, feed, states, events[first:], known - first)
         return states
 
     def _judge(self, head: str, spans: Sequence[Span], vectors: np.ndarray) -> np.ndarray:
@@ -172,9 +176,15 @@ class _Reader:
         return logits
 
     def _compare(
-        self, head: str, spans: Sequence[Span], vectors: np.ndarray, rows: np.ndarray, pairs: np.ndarray
+        self,
+        head: str,
+        spans: Sequence[Span],
+        vectors: np.ndarray,
+        rows: np.ndarray,
+        pairs: np.ndarray,
+        heads: Heads | None = None,
     ) -> np.ndarray:
-        logits = self._heads.pairs(head, vectors, rows, pairs)
+        logits = (heads or self._heads).pairs(head, vectors, rows, pairs)
         self._listener(head, ((spans[first], spans[second]) for first, second in pairs), logits)
         return logits
 
@@ -233,7 +243,9 @@ class _Reader:
                     )
         return ties
 
-    def _relate(self, window: Window, states: np.ndarray, events: Sequence[Event], known: int) -> None:
+    def _relate(
+        self, window: Window, feed: Feed, states: np.ndarray, events: Sequence[Event], known: int
+    ) -> None:
         """Relate each new event to the earlier ones of its own sentence and the one before."""
         spans = [(event.start, event.end) for event in events]
         pieces = np.array([window.piece_of(span) for span in spans])
@@ -241,9 +253,13 @@ class _Reader:
         pairs = pairs[(pairs[:, 1] >= known) & (pieces[pairs[:, 1]] - pieces[pairs[:, 0]] <= 1)]
         rows = window.rows(spans)
         vectors = span_vectors(states, rows)
-        orders, nestings = (
-            softmax(self._compare(head, spans, vectors, rows, pairs)) for head in ("order", "containment")
-        )
+        nestings = softmax(self._compare("containment", spans, vectors, rows, pairs))
+        heads = self._heads
+        if self._order and len(pairs):
+            if self._runtime.depth(ORDER_TOWER) != self._runtime.depth():
+                feed = self._runtime.read([window.ids], ORDER_TOWER)
+            heads, vectors = self._order.heads, span_vectors(self._order.states(feed, rows), rows)
+        orders = softmax(self._compare("order", spans, vectors, rows, pairs, heads))
         labels, containments = (self._heads.specs[head].labels for head in ("order", "containment"))
         nested = np.take(containments, nestings.argmax(axis=1))
         verdicts = zip(

@@ -37,7 +37,8 @@ def write_card(config: ModelConfig) -> str:
             lines.append(f"It has a trunk of its own, of {tower.trunk_layers} layers.")
         lines += ["", "| trained on | source and terms |", "|---|---|"]
         lines += [f"| {source} | {terms} |" for source, terms in tower.provenance.data.items()]
-        lines += ["", "| on held-out training documents | |", "|---|---|"]
+        if tower.provenance.held_out:
+            lines += ["", "| on held-out training documents | |", "|---|---|"]
         lines += [f"| {figure} | {value:.3g} |" for figure, value in tower.provenance.held_out.items()]
     return "\n".join([*lines, "", _LIMITS])
 

@@ -36,7 +36,7 @@ from whenabouts.training.recipe import Recipe
 from whenabouts.training.task import Reading, Task, Verdict
 from whenabouts.training.tasks.chronology import run as chronology
 from whenabouts.training.tasks.classification import McTaco, TimeBank
-from whenabouts.training.tasks.events import Narrative
+from whenabouts.training.tasks.events import Narrative, Order
 from whenabouts.training.tasks.matcher import run as matcher
 from whenabouts.training.tasks.phrases import Phrase
 from whenabouts.training.tasks.questions import Questions
@@ -46,6 +46,7 @@ from whenabouts.training.tower_objective import TowerObjective
 _log = logging.getLogger(__name__)
 _TASKS: dict[str, type[Task]] = {
     "narrative": Narrative,
+    "order": Order,
     "phrase": Phrase,
     "commonsense": CommonSense,
     "questions": Questions,
@@ -116,7 +117,8 @@ def train(
     if start and origin:
         _continue_from(start, recipe, task, network)
     trunk = config.encoder.model_copy(update={"trunk_layers": depth})
-    activations = Activations(trunk, precision) if depth else None
+    # A GPU runs the trunk faster than it could read its output from disk.
+    activations = Activations(trunk, precision) if depth and accelerator.device.type == "cpu" else None
     objective = TowerObjective(task, network, activations, accelerator.device, recipe.training.batch_tokens)
     loop = Loop(recipe, objective, accelerator, task.items)
     if activations:
@@ -147,7 +149,8 @@ def train(
         trunk_layers=None if depth == config.encoder.trunk_layers else depth,
         provenance=Provenance(data=credits, held_out={k: round(v, 3) for k, v in state.best.figures.items()}),
     )
-    export(network, task.tower, tower, config, start, held_out[:: -(-len(held_out) // _PROBES)], output)
+    probes = held_out or everything
+    export(network, task.tower, tower, config, start, probes[:: -(-len(probes) // _PROBES)], output)
     return state.best
 
 
@@ -217,7 +220,7 @@ def _read(recipe: Recipe, task: Task, reading: Reading) -> tuple[list[Pool[Examp
         )
         pools.append(Pool(training, source.per_epoch))
         held_out += held if source.select else []
-    if not held_out or not any(pool.examples for pool in pools):
+    if (task.needs_held_out and not held_out) or not any(pool.examples for pool in pools):
         raise DataError(
             "Training needs documents to learn from and others to hold out, and one side is empty. "
             "Add documents, use a larger sample, or change training.held_out."

@@ -67,6 +67,8 @@ class Task(ABC):
     depends_on: tuple[str, ...] = ()
     #: Whether the tower may have a trunk of its own. Those that every text goes through share one.
     takes_own_trunk = False
+    #: Without held-out documents, `judge` gets no predictions, and the last weights are kept.
+    needs_held_out = True
 
     @abstractmethod
     def __init__(self, recipe: Recipe) -> None: ...

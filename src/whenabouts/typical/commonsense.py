@@ -64,7 +64,7 @@ def typical_logits(runtime: Runtime, sentences: Sequence[tuple[str, Sequence[Spa
         count += len(events)
     logits = {head: np.zeros((count, len(DIMENSIONS[head])), np.float32) for head in UNARY}
     done = 0
-    for feed, joined in packed(runtime, sequences):
+    for feed, joined in packed(runtime, sequences, TOWER):
         vectors = span_vectors(tower.states(feed, joined.rows), joined.rows)
         for head in UNARY:
             logits[head][places[done : done + len(vectors)]] = tower.heads.spans(head, vectors)

@@ -1,21 +1,51 @@
-"""MC-TACO's candidate answers as branches of their sentence and question, so that those are read once."""
+"""MC-TACO's task: how plausible an answer to a question about a sentence is."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from whenabouts.encoder.branches import Branch
-from whenabouts.encoder.classify import HEAD, Encoded, encode_spans, says_yes
+from whenabouts.encoder.classify import (
+    CONTEXT,
+    HEAD,
+    Encoded,
+    classify,
+    encode_spans,
+    odds_of_yes,
+    whole_window,
+)
 from whenabouts.encoder.heads import FEATURES_HEAD, span_vectors
 from whenabouts.encoder.runtime import Runtime
 from whenabouts.encoder.tokens import Tokenizer
-from whenabouts.typical.quantities import features_of
+from whenabouts.errors import InputError
+from whenabouts.typical.quantities import features_of, in_natural_units
+
+#: A sentence, a question about it, and the answers to judge.
+Posed = tuple[str, str, Sequence[str]]
+
+
+def encode_pair(tokenizer: Tokenizer, context: str, question: str, answer: str) -> Encoded:
+    """The tokenizer's pair of sentence with question, and answer. The item is the first token."""
+    sides = (whole_window(tokenizer, text) for text in (f"{context} {question}", in_natural_units(answer)))
+    ids, _ = tokenizer.pair(*sides)
+    if len(ids) > tokenizer.room + 2:
+        raise InputError(f"The question {question[:60]!r} and its answer are too long to read together.")
+    return Encoded(ids, np.array([[0, 1]]), np.array([[0]]))
+
+
+def encode_prose(tokenizer: Tokenizer, context: str, question: str, answer: str) -> Encoded:
+    """One run of prose, which is what a frozen trunk knows. The item is its question and its answer."""
+    start = len(context) + 1
+    middle = start + len(question)
+    text = f"{context} {question} {answer}"
+    encoded = encode_spans(tokenizer, text, [(start, middle), (middle + 1, len(text))])
+    return Encoded(encoded.ids, encoded.rows, np.array([[0, 1]]))
 
 
 def encode_candidates(
     tokenizer: Tokenizer, context: str, question: str, answers: Sequence[str], features: Sequence[str]
 ) -> tuple[Encoded, list[Branch]]:
-    """The prefix, with an item for each pair of question and answer. No answer sees another."""
+    """For shared reading: the prefix, with an item for each answer, and the answers as its branches."""
     text = f"{context} {question}"
     prefix = encode_spans(tokenizer, text, [(len(context) + 1, len(text))])
     branches = []
@@ -30,15 +60,27 @@ def encode_candidates(
     return Encoded(prefix.ids, rows, items), branches
 
 
-def judge_candidates(
-    runtime: Runtime, towers: Sequence[str], context: str, question: str, answers: Sequence[str]
-) -> dict[str, np.ndarray]:
-    """For each tower, whether it finds each answer plausible. They must share a trunk and their features."""
-    features = runtime.folder.tower(towers[0]).heads[FEATURES_HEAD].labels
+def plausibility(runtime: Runtime, name: str, questions: Sequence[Posed]) -> np.ndarray:
+    """The log-odds that the tower `name` gives each answer, question after question."""
+    spec = runtime.folder.tower(name)
+    posed = [(text if spec.settings.get(CONTEXT) else "", asked, given) for text, asked, given in questions]
+    if FEATURES_HEAD in spec.heads:
+        return np.concatenate([_read_shared(runtime, name, *each) for each in posed])
+    encode = encode_pair if spec.heads[HEAD].kind == "span" else encode_prose
+    sequences = [
+        encode(runtime.tokenizer, context, question, answer)
+        for context, question, answers in posed
+        for answer in answers
+    ]
+    return classify(runtime, [name], sequences)[name]
+
+
+def _read_shared(
+    runtime: Runtime, name: str, context: str, question: str, answers: Sequence[str]
+) -> np.ndarray:
+    tower = runtime.tower(name)
+    features = tower.heads.specs[FEATURES_HEAD].labels
     encoded, branches = encode_candidates(runtime.tokenizer, context, question, answers, features)
-    prefix, said = runtime.read_prefix(encoded.ids, towers[0]), {}
-    for name in towers:
-        vectors = span_vectors(np.concatenate(runtime.branch_states(name, prefix, branches)), encoded.rows)
-        tower = runtime.tower(name)
-        said[name] = says_yes(tower, tower.heads.pairs(HEAD, vectors, encoded.rows, encoded.items))
-    return said
+    states = runtime.branch_states(name, runtime.read_prefix(encoded.ids, name), branches)
+    vectors = span_vectors(np.concatenate(states), encoded.rows)
+    return odds_of_yes(tower, tower.heads.pairs(HEAD, vectors, encoded.rows, encoded.items))

@@ -1,4 +1,4 @@
-"""The quantity in an answer, as features. An encoder is poor at arithmetic, so it is told."""
+"""The quantity in an answer, in its natural unit or as features. An encoder is poor at arithmetic."""
 
 import math
 import re
@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from whenabouts.mining.labels import guess, length_in_seconds, period_in_seconds
-from whenabouts.scales import UNITS, nearest_unit
+from whenabouts.scales import UNIT_SECONDS, UNITS, nearest_unit
 from whenabouts.timex import vocabulary
 
 # Each scale is a row of overlapping bells: over powers of ten for seconds and counts, and over the clock.
@@ -25,6 +25,7 @@ FEATURES = (
     *(f"{hour} o'clock" for hour in _HOURS),
 )
 
+_PLURALS = {unit: "centuries" if unit == "century" else f"{unit}s" for unit in UNITS}
 _RECURS = re.compile(
     r"\b(?:every|everyday|each|per|(?:once|twice|thrice|times) (?:an?|in)"
     r"|(?:dai|hour|night|week|month|year|annual)ly)\b"
@@ -40,6 +41,27 @@ _NAMED_HOURS = {
     "night": 22,
 }
 _COUNT = re.compile(rf"(?:^|\b(?=\S+ times\b))({vocabulary.NUMBER_PATTERN})(?: times\b|$)", re.IGNORECASE)
+_AMOUNT = re.compile(
+    rf"(?<![\w.:/-])({vocabulary.CARDINAL_PATTERN}) "
+    rf"({vocabulary.any_of([*_PLURALS, *_PLURALS.values()])})\b",
+    re.IGNORECASE,
+)
+
+
+def in_natural_units(answer: str) -> str:
+    """`answer` with each length in the largest unit that it fills: "90 minutes" is "1.5 hours"."""
+
+    def natural(amount: re.Match[str]) -> str:
+        seconds = vocabulary.seconds_in(vocabulary.parse_number(amount[1]) or 0, amount[2])
+        filled = [
+            unit for unit in _PLURALS if unit != "decade" and round(seconds / UNIT_SECONDS[unit], 2) >= 1
+        ]
+        if not filled or amount[2].lower() in (filled[-1], _PLURALS[filled[-1]]):
+            return amount[0]
+        count = float(f"{seconds / UNIT_SECONDS[filled[-1]]:.2g}")
+        return f"{count:.10g} {filled[-1] if count == 1 else _PLURALS[filled[-1]]}"
+
+    return _AMOUNT.sub(natural, answer)
 
 
 def features_of(answer: str, names: Sequence[str]) -> np.ndarray:

@@ -9,7 +9,8 @@ from pydantic import Field
 from torch import Tensor
 
 from whenabouts.corpora import mctaco, tacolm
-from whenabouts.encoder.classify import BIAS, CONTEXT, HEAD, LABELS, Encoded, encode_answer, encode_spans
+from whenabouts.corpora.splits import fold_of
+from whenabouts.encoder.classify import BIAS, CONTEXT, HEAD, LABELS, Encoded, encode_spans
 from whenabouts.encoder.folder import HeadSpec, Strict
 from whenabouts.encoder.heads import FEATURES_HEAD, log_odds
 from whenabouts.encoder.tokens import Tokenizer
@@ -20,10 +21,11 @@ from whenabouts.training.examples import Batch, Example, Targets
 from whenabouts.training.losses import soft_cross_entropy
 from whenabouts.training.recipe import Recipe, Source
 from whenabouts.training.task import Predictions, Reading, Task, Verdict, read_options
-from whenabouts.typical.mctaco import encode_candidates
+from whenabouts.typical.mctaco import encode_candidates, encode_pair, encode_prose
 from whenabouts.typical.quantities import FEATURES
 
 _Sides = tuple[list[Example], list[Example]]
+FOLDS = 5
 
 
 class TimeBankOptions(Strict):
@@ -35,8 +37,13 @@ class McTacoOptions(Strict):
     tower: str = Field("mctaco", pattern=r"^mctaco[a-z0-9_-]*$")
     #: Whether the sentence is read before its question. It is more than half of the tokens.
     context: bool = True
-    #: "joint" is the paper's: each answer is read with its question. "shared" reads the question once.
-    reading: Literal["joint", "shared"] = "joint"
+    #: "pair" is the paper's: the tokenizer's pair of question and answer, judged at the first token. "joint"
+    #: reads them as prose, which suits a deep trunk. "shared" reads the question once for all its answers.
+    reading: Literal["pair", "joint", "shared"] = "joint"
+    #: What is added to the log-odds of "yes", as cross-validation found it. With it, nothing is held out.
+    bias: float | None = None
+    #: For cross-validation: the fold of MC-TACO's sentences, from 0, that training leaves out.
+    fold: int | None = Field(None, ge=0, lt=FOLDS)
 
 
 class _YesOrNo(Task):
@@ -74,12 +81,14 @@ class TimeBank(_YesOrNo):
 
 
 class McTaco(_YesOrNo):
-    """Whether one answer is plausible, from its vector and its question's. The category is not seen."""
+    """Whether one answer is plausible. The question's category is not seen."""
 
     def __init__(self, recipe: Recipe) -> None:
-        options = read_options(recipe, McTacoOptions)
-        self.tower, self._context = options.tower, options.context
+        self._options = options = read_options(recipe, McTacoOptions)
+        self.tower, self.needs_held_out = options.tower, options.bias is None
         heads = {HEAD: HeadSpec(kind="pair", labels=LABELS, width=256)}
+        if options.reading == "pair":
+            heads[HEAD] = HeadSpec(kind="span", labels=LABELS, width=128)
         if options.reading == "shared":
             heads[FEATURES_HEAD] = HeadSpec(kind="marks", labels=FEATURES, width=0)
         self.heads = heads
@@ -96,9 +105,10 @@ class McTaco(_YesOrNo):
         candidates = mctaco.read_candidates(reading.data, "dev") if is_public else [*mctaco.read_plausible()]
         for indices in mctaco.questions(candidates):
             group = [candidates[index] for index in indices]
-            if reading.uses(source, group[0].sentence):
+            is_left_out = is_public and fold_of(group[0].sentence, FOLDS) == self._options.fold
+            if reading.uses(source, group[0].sentence) and not is_left_out:
                 # Only people's labels judge a tower.
-                held = is_public and reading.holds_out(group[0].sentence)
+                held = is_public and self.needs_held_out and reading.holds_out(group[0].sentence)
                 sides[held].extend(self._examples(group, reading.tokenizer, source.weight))
                 self._held_out += group if held and source.select else []
         return sides
@@ -106,24 +116,28 @@ class McTaco(_YesOrNo):
     def _examples(
         self, group: Sequence[mctaco.Candidate], tokenizer: Tokenizer, weight: float
     ) -> Iterator[Example]:
-        context, question = group[0].sentence if self._context else "", group[0].question
+        context, question = group[0].sentence if self._options.context else "", group[0].question
         if FEATURES_HEAD in self.heads:
             encoded, branches = encode_candidates(
                 tokenizer, context, question, [c.answer for c in group], FEATURES
             )
             yield replace(_example(encoded, [c.plausible for c in group], weight), branches=branches)
         else:
+            encode = encode_pair if self._options.reading == "pair" else encode_prose
             for c in group:
-                yield _example(encode_answer(tokenizer, context, question, c.answer), [c.plausible], weight)
+                yield _example(encode(tokenizer, context, question, c.answer), [c.plausible], weight)
 
     def judge(self, predictions: Predictions) -> Verdict:
         """Scores are by question, so the best threshold need not be even odds: it is fitted here."""
+        context = {CONTEXT: float(self._options.context)}
+        if self._options.bias is not None:
+            return Verdict(0.0, {}, context | {BIAS: self._options.bias})
         odds = log_odds(predictions[HEAD][0])
 
         def verdict(bias: float) -> Verdict:
             counts = question_counts(self._held_out, odds + bias > 0)
             figures = {measure: percentage(rows.sum(axis=0)) for measure, rows in counts.items()}
-            return Verdict(sum(figures.values()), figures, {CONTEXT: float(self._context), BIAS: bias})
+            return Verdict(sum(figures.values()), figures, context | {BIAS: bias})
 
         return max(map(verdict, (0.0, 0.4, -0.4, 0.8)), key=lambda each: each.score)
 

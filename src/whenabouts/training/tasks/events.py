@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -14,7 +15,7 @@ from whenabouts.encoder.folder import HeadSpec, Strict
 from whenabouts.encoder.tokens import Window
 from whenabouts.errors import RecipeError
 from whenabouts.evaluation.metrics import f1, order_counts, set_counts
-from whenabouts.events.narrative import EVENT_HEADS, event_logits
+from whenabouts.events.narrative import EVENT_HEADS, ORDER_TOWER, event_logits
 from whenabouts.scales import CONTAINMENTS, RELATIONS, STATUSES
 from whenabouts.text.parsed import Text
 from whenabouts.text.spans import Span
@@ -72,7 +73,7 @@ class Narrative(Task):
     ) -> Iterator[Example]:
         for labels in _blank_labels(text, reading, weight):
             for head, items in soft_labels.items():
-                for spans, chances in items:
+                for spans, chances in items if self._weight(head) else ():
                     labels.add_chances(head, spans, chances)
             if example := labels.example([head for head in _HEADS if self._weight(head)]):
                 yield example
@@ -131,6 +132,20 @@ class Narrative(Task):
                 if (certain := (targets.wanted > 0).sum(axis=1) == 1).any():
                     figures[f"{head} accuracy"] = _accuracy(logits, targets, certain)
         return Verdict(score + 0.5 * figures.get("status accuracy", 0.0), figures, settings)
+
+
+class Order(Narrative):
+    """A tower for the order of events alone. Where a model has one, it stands in for the narrative's head."""
+
+    tower = ORDER_TOWER
+    heads = {"order": _HEADS["order"]}  # noqa: RUF012
+    takes_own_trunk = True
+
+    def _weight(self, head: str) -> float:
+        return super()._weight(head) if head in self.heads else 0.0
+
+    def judge(self, predictions: Predictions) -> Verdict:
+        return replace(super().judge(predictions), settings={})
 
 
 def _accuracy(logits: np.ndarray, targets: Targets, items: np.ndarray) -> float:

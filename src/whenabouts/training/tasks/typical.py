@@ -75,7 +75,7 @@ class CommonSense(Task):
     """An example's spans are its events. For hierarchy they are the masked connective and its two events."""
 
     tower = TOWER
-    takes_teacher = True
+    takes_teacher = takes_own_trunk = True
     heads = {name: HeadSpec(kind="span", labels=labels, width=0) for name, labels in DIMENSIONS.items()}  # noqa: RUF012
 
     def __init__(self, recipe: Recipe) -> None:
