@@ -1,4 +1,5 @@
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -48,8 +49,9 @@ def test_every_recipe_starts_from_a_model_that_another_writes():
         map(Path, ["runs/small/bundle", "small", "base", "large"])
     )
     assert {Path(recipe.start.model) for recipe in recipes if recipe.start} <= written
-    teachers = {source.teacher for recipe in recipes for source in recipe.data} - {None, "base", "large"}
-    assert set(map(Path, teachers)) <= written
+    teachers = {source.teacher for recipe in recipes for source in recipe.data} - {None}
+    # A teacher's recipe may be run again with other seeds.
+    assert {Path(re.sub(r"-\d$", "-1", teacher)) for teacher in teachers} <= written
 
 
 def test_a_file_of_that_name_wins_and_a_folder_does_not(tmp_path, monkeypatch):
