@@ -20,7 +20,7 @@ def test_the_order_tower_decides_the_order_and_nothing_else(
     (tmp_path / "reversed.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
     recipe = toy_recipe(
         tmp_path / "model",
-        {"epochs": 6},
+        {"epochs": 6, "learning_rate": 0.002},
         task="order",
         encoder=None,
         start={"model": str(toy_model), "tower": "narrative", "trunk_layers": trunk_layers},
