@@ -15,6 +15,7 @@ from whenabouts.corpora.torque import Passage, Question
 from whenabouts.corpora.torque_labels import Key, key_of
 from whenabouts.encoder.folder import ModelFolder
 from whenabouts.encoder.runtime import Runtime
+from whenabouts.events.narrative import ORDER_TOWER
 from whenabouts.pipeline import Pipeline
 from whenabouts.questions.focus import WordIndex
 from whenabouts.questions.joint import encode_jointly
@@ -115,8 +116,8 @@ def narrate(model: ModelFolder, texts: Sequence[str], floor: float) -> dict[str,
 
     # Other towers of the model have no say in this, so a second stage finds the first's notes.
     config = model.config
-    detectors = [config.towers[name] for name in ("narrative", CHRONOLOGY) if name in config.towers]
-    maker = config.encoder.checksums, config.window_tokens, [(t.sha256, t.settings) for t in detectors], floor
+    towers = [config.towers[name] for name in ("narrative", CHRONOLOGY, ORDER_TOWER) if name in config.towers]
+    maker = config.encoder.checksums, config.window_tokens, [(t.sha256, t.settings) for t in towers], floor
     notes = noted("narrative", maker, texts, note)
     return {text: Doc.from_dict(note) for text, note in notes.items()}
 
