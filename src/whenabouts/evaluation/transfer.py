@@ -109,7 +109,7 @@ def _towers(nlp: Pipeline, benchmark: str) -> list[str]:
         return towers
     raise ModelError(
         f"The model in {folder.path} has no tower that was fine-tuned on {benchmark}. "
-        "Pass --model large, or train one with a recipe from recipes/transfer and name its output."
+        "Pass --model base, or train one with a recipe from recipes/transfer and name its output."
     )
 
 
