@@ -24,14 +24,18 @@ _NGRAM = 13
 _log = logging.getLogger(__name__)
 
 
+def _draw(document: str) -> float:
+    """From 0 to 1, by the name alone, so a document falls the same way in every corpus and run."""
+    return zlib.crc32(f"held {document}".encode()) / 2**32
+
+
 def is_held_out(document: str, share: float = HELD_OUT) -> bool:
-    """A draw that depends on the name alone, so a document falls the same way in every corpus and run."""
-    return zlib.crc32(f"held {document}".encode()) < share * 2**32
+    return _draw(document) < share
 
 
 def fold_of(document: str, folds: int) -> int:
-    """The same draw for cross-validation, from 0."""
-    return zlib.crc32(f"held {document}".encode()) * folds // 2**32
+    """For cross-validation, from 0."""
+    return int(_draw(document) * folds)
 
 
 def is_sampled(document: str, share: float) -> bool:
