@@ -55,7 +55,7 @@ def read_written(data: Path) -> tuple[list[Passage], dict[Key, dict[Span, float]
     texts = newswire(data)
     passages = []
     answers: dict[Key, dict[Span, float]] = {}
-    for place, row in _rows(WRITTEN):
+    for place, row in rows_in(WRITTEN):
         try:
             text = texts.get(row["document"], "")[slice(*row["span"])]
             asked = {question: _words(answer) for question, answer in row["questions"].items()}
@@ -85,7 +85,7 @@ def _words(spans: str) -> dict[Span, float]:
     return {(int(start), int(end)): DOUBTFUL if doubt else 1.0 for start, end, doubt in _WORD.findall(spans)}
 
 
-def _rows(folder: Path) -> Iterator[tuple[str, Any]]:
+def rows_in(folder: Path) -> Iterator[tuple[str, Any]]:
     for path in sorted(folder.glob("*.jsonl")):
         for number, line in enumerate(read_lines(path), 1):
             try:
