@@ -1,9 +1,9 @@
 """The claim of Dong et al. (2022, Table 5), by their own method: auxiliary objectives help with little data.
 
-    python benchmarks/dong_ablation.py --data DIR --set encoder.name=FacebookAI/roberta-base
+    python benchmarks/dong_ablation.py --data DIR --recipe recipes/tables/joint.toml
 
-Each model is trained by recipes/paper/dong-torque.toml and scored on TORQUE's dev split. Scores are kept
-under --runs, so the command resumes.
+Each model is scored on TORQUE's dev split. The default recipe is the paper's own, which needs a GPU. Scores
+are kept under --runs, so the command resumes.
 """
 
 import argparse
@@ -24,6 +24,7 @@ RECIPE = Path(__file__).parents[1] / "recipes/paper/dong-torque.toml"
 def main(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path)
+    parser.add_argument("--recipe", type=Path, default=RECIPE)
     parser.add_argument("--runs", type=Path, default=Path("runs/ablation"))
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--weights", type=float, nargs="+", default=[0, 0.001, 0.1], help="λ1 = λ2")
@@ -39,7 +40,7 @@ def main(arguments=None):
     def counts(weight, seed):
         options = {"pos": float(weight), "constraint": float(weight), "ratio": given.ratio}
         changes = [*given.set, f"seed={seed}", *(f"options.{key}={value}" for key, value in options.items())]
-        return study.measured(read_recipe(RECIPE, changes), count, keep=False)
+        return study.measured(read_recipe(given.recipe, changes), count, keep=False)
 
     # For each λ: [measures, seeds, passages, 2].
     found = {w: np.stack([counts(w, seed) for seed in given.seeds], axis=1) for w in given.weights}

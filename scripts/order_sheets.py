@@ -13,7 +13,7 @@ from typing import Any
 from whenabouts.corpora import ordered, tempeval
 from whenabouts.corpora.location import data_folder
 from whenabouts.corpora.splits import HeldBackText, is_held_out, without_test_text
-from whenabouts.corpora.torque_labels import checksum, rows_in
+from whenabouts.corpora.standoff import checksum
 from whenabouts.documents.decoding import read_lines
 from whenabouts.files import write_text
 from whenabouts.text.english import load_parser
@@ -116,9 +116,9 @@ def take(sheet: Sequence[Entry], answers: Path, output: Path) -> None:
 def agreement(data: Path) -> None:
     gold = {document.document: document for document in tempeval.read_training(data)}
     texts, pairs = {name: document.text for name, document in gold.items()}, []
-    for place, row in rows_in(ordered.ORDER):
-        if row["corpus"] == ordered.CHECK:
-            start, people = row["span"][0], gold[row["document"]].relations
+    for place, row in ordered.read_rows():
+        if row.corpus == ordered.CHECK:
+            start, people = row.span[0], gold[row.document].relations
             for pair, label in ordered.labelled(place, row, texts).directions.items():
                 pairs.append((label, people.get(tuple((a + start, b + start) for a, b in pair))))
     decided = [ours == theirs for ours, theirs in pairs if theirs in ("before", "after")]

@@ -11,7 +11,8 @@ from pathlib import Path
 from whenabouts.corpora import torque
 from whenabouts.corpora.location import data_folder
 from whenabouts.corpora.splits import HeldBackText, is_held_out
-from whenabouts.corpora.torque_labels import DOUBTFUL, WRITTEN, as_spans, checksum, newswire
+from whenabouts.corpora.standoff import checksum
+from whenabouts.corpora.torque_labels import DOUBTFUL, WRITTEN, as_spans, newswire
 from whenabouts.documents.decoding import read_text
 from whenabouts.files import write_text
 from whenabouts.text.sentences import split_sentences

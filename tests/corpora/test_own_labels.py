@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from whenabouts.corpora import mctaco
+from whenabouts.corpora import mctaco, ordered
 from whenabouts.corpora import torque_labels as labels
 from whenabouts.corpora.splits import is_held_out
 from whenabouts.errors import DataError
@@ -79,3 +79,60 @@ def test_an_empty_sentence_repeats_the_one_above(tmp_path, monkeypatch):
     (tmp_path / "b.txt").write_text("|How long?|an hour|a year\n")
     with pytest.raises(DataError, match=r"b\.txt, line 1"):
         list(mctaco.read_plausible())
+
+
+STORY = "Ann paid after Bob left. Cy sang. Di won."
+PAID, LEFT, SANG, WON = (4, 8), (19, 23), (28, 32), (37, 40)
+
+
+@pytest.mark.parametrize(
+    ("chains", "pairs"),
+    [
+        (
+            "19-23 < 4-8 28-32 < 37-40",
+            {(PAID, LEFT): "after", (LEFT, SANG): "before", (SANG, WON): "before"},
+        ),
+        ("19-23 < 4-8; 37-40 < 28-32", {(PAID, LEFT): "after", (SANG, WON): "after"}),
+        ("19-23 < 37-40; 37-40 < 4-8", {(PAID, LEFT): "after"}),
+        ("19-23 < 4-8; 4-8 < 19-23", {}),
+        ("", {}),
+    ],
+)
+def test_chains_order_the_verbs_of_neighbouring_sentences(chains, pairs):
+    assert ordered.directions(STORY, chains) == pairs
+
+
+@given(st.permutations([PAID, LEFT, SANG, WON]))
+def test_a_chain_read_backwards_reverses_every_pair(verbs):
+    forwards, backwards = (
+        ordered.directions(STORY, " < ".join(f"{a}-{b}" for a, b in verbs[::step])) for step in (1, -1)
+    )
+    assert len(forwards) == 4
+    assert all({label, backwards[pair]} == {"before", "after"} for pair, label in forwards.items())
+
+
+@pytest.mark.parametrize(
+    ("change", "message"), [({"span": [1, 24]}, "lacks the text"), ({"span": 3}, r"1\.jsonl:2 is not a")]
+)
+def test_ordered_passages_are_cut_from_their_corpus_but_checks_are_not_learnt(
+    tmp_path, monkeypatch, change, message
+):
+    monkeypatch.setattr(ordered, "ORDER", tmp_path)
+    (tmp_path / "corpus").mkdir()
+    record = json.dumps({"id": 7, "text": STORY})
+    (tmp_path / "corpus/news.jsonl.gz").write_bytes(gzip.compress(record.encode()))
+    row = {"corpus": "news", "document": "7", "span": [0, 24], "crc32": labels.checksum(TEXT)}
+    row |= {"order": "19-23 < 4-8"}
+    check = json.dumps(row | {"corpus": ordered.CHECK})
+    (tmp_path / "1.jsonl").write_text(f"{check}\n{json.dumps(row)}")
+    (passage,) = ordered.read_training(tmp_path)
+    assert (passage.text, passage.directions) == (TEXT, {(PAID, LEFT): "after"})
+    (tmp_path / "1.jsonl").write_text(f"{check}\n{json.dumps(row | change)}")
+    with pytest.raises(DataError, match=message):
+        ordered.read_training(tmp_path)
+
+
+def test_no_ordered_passage_is_of_a_held_out_document():
+    names = [row.document for _, row in ordered.read_rows()]
+    assert len(names) > 1_500
+    assert not any(map(is_held_out, names))

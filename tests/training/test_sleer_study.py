@@ -295,6 +295,18 @@ def test_the_ablation_trains_each_variant_and_resumes(encoder, data, tmp_path, c
     assert capsys.readouterr().out == table
 
 
+@pytest.mark.parametrize("changes", [[], ["options.bias=0"]])
+def test_held_out_scores_of_a_tower_that_held_nothing_out_come_with_a_warning(
+    runs, data, tmp_path, caplog, changes
+):
+    common = [f"start.model={runs / 'sleer'}", f"output={tmp_path / 'out'}", "training.epochs=1"]
+    train(read_recipe(ROOT / "recipes/transfer/3-mctaco-sleer.toml", [*common, *changes]), data=data)
+    figures("mctaco", tmp_path / "out", data)
+    assert "may have learnt" not in caplog.text
+    figures("mctaco", tmp_path / "out", data, held_out=True)
+    assert ("may have learnt" in caplog.text) == bool(changes)
+
+
 def test_a_given_bias_holds_nothing_out_and_a_fold_is_left_out(runs, data, tmp_path, capsys):
     changes = [f"start.model={runs / 'sleer'}", "training.batch_tokens=96", "training.epochs=8"]
     changes += ["training.learning_rate=0.003", "training.dropout=0", "options.reading=pair"]

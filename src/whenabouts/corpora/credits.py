@@ -14,6 +14,9 @@ CREDITS = {
     "model-labelled; Apache-2.0.",
     "torque-written": "This project's questions and answers, model-labelled, on TempEval-3's silver newswire "
     "(Gigaword), which states no terms.",
+    "ordered": "This project's order of verbs, model-labelled, on TempEval-3's silver newswire (Gigaword; no "
+    "terms stated), publishers' news in ramybaly/Article-Bias-Prediction (an Apache-2.0 repository) and "
+    "Wikinews (CC BY 2.5).",
     "udst": ("UDS-T (Vashishtha et al. 2019) on the UD English Web Treebank, CC BY-SA 4.0."),
     "typical": "This project's invented events with their typical values, model-labelled; Apache-2.0.",
     "timebank": "TimeBank events with the durations of Pan et al. (2006), as split and formatted for TacoLM "

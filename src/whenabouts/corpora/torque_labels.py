@@ -2,13 +2,12 @@
 
 import json
 import re
-import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
 from whenabouts.corpora import chronologies
 from whenabouts.corpora.location import require
+from whenabouts.corpora.standoff import checksum, rows_in
 from whenabouts.corpora.torque import Passage
 from whenabouts.documents.decoding import read_lines
 from whenabouts.errors import DataError
@@ -27,12 +26,7 @@ Key = tuple[str, str]
 
 
 def key_of(passage: str, question: str) -> Key:
-    """Labels hold no text, so checksums stand for it."""
     return checksum(passage), checksum(question)
-
-
-def checksum(text: str) -> str:
-    return f"{zlib.crc32(text.encode()):08x}"
 
 
 def read_answers() -> dict[Key, dict[Span, float]]:
@@ -83,13 +77,3 @@ def as_lines(answers: Mapping[Key, Mapping[Span, float]]) -> Iterable[str]:
 
 def _words(spans: str) -> dict[Span, float]:
     return {(int(start), int(end)): DOUBTFUL if doubt else 1.0 for start, end, doubt in _WORD.findall(spans)}
-
-
-def rows_in(folder: Path) -> Iterator[tuple[str, Any]]:
-    for path in sorted(folder.glob("*.jsonl")):
-        for number, line in enumerate(read_lines(path), 1):
-            try:
-                if line.strip():
-                    yield f"{path}:{number}", json.loads(line)
-            except ValueError as error:
-                raise DataError(f"{path}:{number} is not JSON: {error}.") from error

@@ -3,6 +3,7 @@
 Each scores every tower whose name starts with its own, so that one model can hold a comparison.
 """
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from whenabouts.scales import UNITS
 from whenabouts.typical.commonsense import TOWER, decode, typical_logits
 from whenabouts.typical.mctaco import plausibility
 
+_log = logging.getLogger(__name__)
 _CONSTANTS = {"always no": False, "always yes": True}
 _PUBLISHED = {"EM": "43.0, SLEER; 41.3, RoBERTa", "F1": "69.0, SLEER; 67.3, RoBERTa"}
 
@@ -75,6 +77,13 @@ def mctaco(nlp: Pipeline, data: Path, held_out: bool) -> list[Score]:
     candidates = read_candidates(data, "dev" if held_out else "test")
     candidates = [c for c in candidates if not held_out or is_held_out(c.sentence)]
     _check_some(len(candidates))
+    for name in towers if held_out else ():
+        trained = nlp.runtime.folder.tower(name).provenance
+        if "mctaco" in trained.data and not trained.held_out:
+            _log.warning(
+                f"The {name} tower was trained with no questions held out, so it may have learnt these. "
+                "For a fair score, use the test split or benchmarks/mctaco_folds.py."
+            )
     answers = {name: candidate_odds(nlp.runtime, name, candidates) > 0 for name in towers}
 
     scores = []

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
-from whenabouts.corpora import stories, tempeval, torque, udst
+from whenabouts.corpora import ordered, stories, tempeval, torque, udst
 from whenabouts.corpora.annotated import Annotated
 from whenabouts.corpora.credits import CREDITS
 from whenabouts.corpora.location import require
@@ -20,6 +20,7 @@ _CORPORA: Mapping[str, Callable[[Path], list[Annotated]]] = {
     "torque": lambda data: without_test_text(map(torque.as_annotated, torque.read_training(data)), data),
     "udst": udst.read_training,
     "stories": stories.read_training,
+    "ordered": ordered.read_training,
 }
 _RAW = {name: f"corpus/{name.removeprefix('raw/')}.jsonl.gz" for name in CREDITS if name.startswith("raw/")}
 
