@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from whenabouts.encoder.tokens import Tokenizer
-from whenabouts.logic import load_rules, parse_rules
+from whenabouts.logic import RuleSet, load_rules, parse_rules
 from whenabouts.scales import DIMENSIONS, TYPICAL_GROUPS, TYPICAL_TIMES, UNITS
 from whenabouts.typical.commonsense import UNARY, _fields, by_predicate, decode, without_times
 
@@ -22,14 +22,39 @@ def test_decoded_labels_break_no_rule_and_give_the_median_duration():
     assert labels["DUR"].tolist() == (by_predicate(logits)["DUR"].cumsum(axis=1) < 0.5).sum(axis=1).tolist()
 
 
-def test_a_group_takes_the_one_typical_time_if_it_holds_it_and_else_its_own_likeliest():
+def circular_median(names, row):
+    chances = dict(zip(TYPICAL_TIMES, np.exp(row), strict=True))
+
+    def cost(name):
+        steps = [(names.index(name) - at) % len(names) for at in range(len(names))]
+        return sum(min(n, len(names) - n) * chances[other] for n, other in zip(steps, names, strict=True))
+
+    return min(names, key=cost)
+
+
+def test_the_typical_time_is_the_median_of_the_cycle_with_the_highest_peak():
+    logits = random_logits(200)
+    labels = decode(logits, RuleSet([]))["TYP"]
+    for label, row in zip(labels, logits["typical_time"], strict=True):
+        (names,) = (names for names in TYPICAL_GROUPS.values() if TYPICAL_TIMES[row.argmax()] in names)
+        assert TYPICAL_TIMES[label] == circular_median(names, row)
+
+
+def test_a_median_month_is_found_across_the_new_year():
+    logits = random_logits(1)
+    chances = {"november": 0.4, "january": 0.3, "february": 0.3}
+    logits["typical_time"] = np.log([[chances.get(name, 1e-9) for name in TYPICAL_TIMES]])
+    fields = _fields(logits, decode(logits, RuleSet([])))
+    assert fields["month"][0].label == fields["typical_time"][0].label == "january"
+
+
+def test_a_group_takes_the_one_typical_time_if_it_holds_it_and_else_its_own_median():
     logits = random_logits(len(TYPICAL_TIMES))
     fields = _fields(logits, decode(logits, RULES) | {"TYP": np.arange(len(TYPICAL_TIMES))})
     assert [choice.label for choice in fields["typical_time"]] == list(TYPICAL_TIMES)
     for group, names in TYPICAL_GROUPS.items():
         for tied, choice, row in zip(TYPICAL_TIMES, fields[group], logits["typical_time"], strict=True):
-            likeliest = max(names, key=dict(zip(TYPICAL_TIMES, row, strict=True)).get)
-            assert choice.label == (tied if tied in names else likeliest)
+            assert choice.label == (tied if tied in names else circular_median(names, row))
             assert sum(choice.probabilities.values()) == pytest.approx(1, abs=1e-3)
 
 

@@ -21,6 +21,7 @@ from whenabouts.timex.phrases import remove_time_phrases
 
 TOWER = "commonsense"
 UNARY = ("duration", "frequency", "upper_bound", "typical_time")
+_CYCLES = {group: [TYPICAL_TIMES.index(name) for name in names] for group, names in TYPICAL_GROUPS.items()}
 
 #: For each dimension, an [events, labels] array.
 Logits = dict[str, np.ndarray]
@@ -80,12 +81,13 @@ def by_predicate(logits: Logits) -> dict[str, np.ndarray]:
 def decode(logits: Logits, rules: RuleSet, inside: Sequence[tuple[int, int]] = ()) -> dict[str, np.ndarray]:
     """For each predicate, [events] labels that break no one-step rule.
 
-    On the scale of units a label is its distribution's median, which is the least wrong on average, and not
-    its peak. Duration is settled first, for it is the one dimension that people have labelled; the others are
-    the best that go with it. `inside` has (event, container) pairs, to which the two-step rules apply.
+    A label is its distribution's median, which is the least wrong on average, and not its peak. Duration is
+    settled first, for it is the one dimension that people have labelled; the others are the best that go
+    with it. `inside` has (event, container) pairs, to which the two-step rules apply.
     """
-    merits = by_predicate(logits)
-    merits |= {name: _nearness(merits[name]) for name in ("DUR", "FREQ", "BND")}
+    probabilities = by_predicate(logits)
+    merits = {name: _nearness(probabilities[name]) for name in ("DUR", "FREQ", "BND")}
+    merits["TYP"] = _cyclic_nearness(logits["typical_time"])
     allowed = np.tile(_possible_durations(rules), (len(logits["duration"]), 1))
     durations = np.where(allowed, merits["DUR"], -1).argmax(axis=1)
     # Each pass can only narrow what is allowed, so it ends.
@@ -106,10 +108,21 @@ def _possible_durations(rules: RuleSet) -> tuple[bool, ...]:
     return tuple(all(mask.any() for mask in rules.implied("DUR", unit).values()) for unit in UNITS)
 
 
-def _nearness(probabilities: np.ndarray) -> np.ndarray:
-    """A distribution over units that falls with the expected distance, and so peaks at the median."""
-    places = np.arange(len(UNITS))
-    return softmax(-probabilities @ np.abs(places[:, None] - places))
+def _nearness(probabilities: np.ndarray, *, is_cycle: bool = False) -> np.ndarray:
+    """A distribution that falls with the expected distance, and so peaks at the median."""
+    places = np.arange(probabilities.shape[1])
+    apart = np.abs(places[:, None] - places)
+    return softmax(-probabilities @ (np.minimum(apart, len(places) - apart) if is_cycle else apart))
+
+
+def _cyclic_nearness(logits: np.ndarray) -> np.ndarray:
+    """The same over all typical times. Each cycle keeps the height of its peak, which moves to its median."""
+    merits = softmax(logits)
+    for columns in _CYCLES.values():
+        nearness = _nearness(softmax(logits.take(columns, axis=1)), is_cycle=True)
+        peaks = merits[:, columns].max(axis=1, keepdims=True)
+        merits[:, columns] = peaks * nearness / nearness.max(axis=1, keepdims=True)
+    return merits / merits.sum(axis=1, keepdims=True)
 
 
 def logits_of(runtime: Runtime, doc: Doc) -> Logits:
@@ -146,13 +159,13 @@ def _fields(logits: Logits, labels: dict[str, np.ndarray]) -> dict[str, list[Cho
     fields = {
         head: choices(DIMENSIONS[head], softmax(logits[head]), labels[PREDICATE_OF[head]]) for head in UNARY
     }
-    for group, names in TYPICAL_GROUPS.items():
-        columns = [TYPICAL_TIMES.index(name) for name in names]
+    for group, columns in _CYCLES.items():
         within = softmax(logits["typical_time"].take(columns, axis=1))
+        medians = _nearness(within, is_cycle=True).argmax(axis=1)
         # The group that holds an event's one typical time has that as its label.
         tied = labels["TYP"][:, None] == columns
         fields[group] = choices(
-            names, within, np.where(tied.any(axis=1), tied.argmax(axis=1), within.argmax(axis=1))
+            TYPICAL_GROUPS[group], within, np.where(tied.any(axis=1), tied.argmax(axis=1), medians)
         )
     return fields
 
