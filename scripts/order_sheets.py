@@ -10,11 +10,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from numbering import answer_lines, with_numbers
+
 from whenabouts.corpora import ordered, tempeval
 from whenabouts.corpora.location import data_folder
 from whenabouts.corpora.splits import HeldBackText, is_held_out, without_test_text
-from whenabouts.corpora.standoff import checksum
-from whenabouts.documents.decoding import read_lines
+from whenabouts.corpora.standoff import articles, checksum
 from whenabouts.files import write_text
 from whenabouts.text.english import load_parser
 from whenabouts.text.sentences import split_sentences
@@ -44,8 +45,8 @@ def entry(corpus: str, name: str, text: str, span: Span) -> Entry:
 
 def unlabelled(data: Path, corpus: str) -> Iterator[Entry]:
     """Passages with at least six verbs in the past tense or its participle."""
-    articles, test_text = list(ordered.articles(data, corpus)), HeldBackText(data)
-    for name, text in random.Random(corpus).sample(articles, len(articles)):
+    texts, test_text = list(articles(data, corpus)), HeldBackText(data)
+    for name, text in random.Random(corpus).sample(texts, len(texts)):
         if not is_held_out(name) and (span := passage_of(name, text)) and not test_text.is_in(text):
             words = load_parser()(text[slice(*span)], disable=["parser", "ner", "lemmatizer"])
             verbs = [w for w in words if w.tag_.startswith("VB") and w.pos_ != "AUX" and w.is_alpha]
@@ -75,24 +76,16 @@ def write(data: Path, folder: Path) -> None:
     for number in range(1, SHEETS + 1):
         sheet = [each for name, count in PASSAGES.items() for each in islice(sources[name], count)]
         write_text(folder / f"{number:02}.json", json.dumps(sheet))
-        write_text(
-            folder / f"{number:02}.txt", "".join(f"[{n}] {shown(e)}\n\n" for n, e in enumerate(sheet, 1))
-        )
-
-
-def shown(each: Entry) -> str:
-    text = each["text"]
-    for index, (_, end) in reversed(list(enumerate(each["verbs"], 1))):
-        text = f"{text[:end]}#{index}{text[end:]}"
-    return " ".join(text.split())
+        shown = (f"[{n}] {with_numbers(e['text'], e['verbs'])}\n\n" for n, e in enumerate(sheet, 1))
+        write_text(folder / f"{number:02}.txt", "".join(shown))
 
 
 def take(sheet: Sequence[Entry], answers: Path, output: Path) -> None:
     """One line for each passage: `[7] 3 < 1 4 < 2; 5 < 2`."""
-    lines = dict(re.findall(r"^\[(\d+)\](.*)", "".join(f"{line}\n" for line in read_lines(answers)), re.M))
+    lines = answer_lines(answers)
     rows, faults, notes = [], [], []
     for number, each in enumerate(sheet, 1):
-        line, verbs = lines.get(str(number), "?"), each["verbs"]
+        line, verbs = lines.get(number, "?"), each["verbs"]
         if re.search(r"[^\d\s<;-]", line) or any(
             not 0 < int(n) <= len(verbs) for n in re.findall(r"\d+", line)
         ):

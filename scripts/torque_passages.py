@@ -11,8 +11,8 @@ from pathlib import Path
 from whenabouts.corpora import torque
 from whenabouts.corpora.location import data_folder
 from whenabouts.corpora.splits import HeldBackText, is_held_out
-from whenabouts.corpora.standoff import checksum
-from whenabouts.corpora.torque_labels import DOUBTFUL, WRITTEN, as_spans, newswire
+from whenabouts.corpora.standoff import articles, checksum
+from whenabouts.corpora.torque_labels import CORPUS, DOUBTFUL, WRITTEN, as_spans
 from whenabouts.documents.decoding import read_text
 from whenabouts.files import write_text
 from whenabouts.text.sentences import split_sentences
@@ -41,7 +41,7 @@ def entries(data: Path) -> list[Entry]:
     """Pairs of sentences that are in no split of TORQUE, and in no held-out document."""
     held_back, found = HeldBackText(data), []
     known = {text[:40] for p in torque.read_training(data) for text in _sentences(p.text)}
-    for document, text in newswire(data).items():
+    for document, text in articles(data, CORPUS):
         spans = [] if is_held_out(document) else split_sentences(text)
         for (start, _), (_, end) in zip(spans[::2], spans[1::2], strict=False):
             passage = text[start:end]

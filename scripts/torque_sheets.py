@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numbering import answer_lines, with_numbers
 
 from whenabouts.corpora import torque
 from whenabouts.corpora.location import data_folder
 from whenabouts.corpora.splits import is_held_out
 from whenabouts.corpora.tempeval import platinum_names
 from whenabouts.corpora.torque_labels import ANSWERS, DOUBTFUL, Key, as_lines, key_of, read_answers
-from whenabouts.documents.decoding import read_lines
 from whenabouts.evaluation.torque import answer_scores
 from whenabouts.files import write_text
 from whenabouts.text.spans import Span
@@ -55,10 +55,8 @@ def numbered(passage: torque.Passage, spans: Sequence[Span]) -> str:
 
 def show(sheet: Sequence[Entry]) -> None:
     for number, entry in enumerate(sheet, 1):
-        passage, text = entry.passage, entry.passage.text
-        for index, span in reversed(list(enumerate(passage.events, 1))):
-            text = f"{text[: span[1]]}#{index}{'~' * (span in passage.unsure)}{text[span[1] :]}"
-        print(f"\n[{number}] {' '.join(text.split())}")
+        passage = entry.passage
+        print(f"\n[{number}] {with_numbers(passage.text, passage.events, passage.unsure)}")
         for question in passage.questions:
             if question is not entry.hidden:
                 print(f"= {question.text} {numbered(passage, sorted(question.answer))}")
@@ -68,10 +66,10 @@ def show(sheet: Sequence[Entry]) -> None:
 
 def parse(sheet: Sequence[Entry], path: Path) -> Answers:
     """One line for each passage: `[7] q1: 1 3 4? q2: - q3: 2`."""
-    lines = dict(re.findall(r"^\[(\d+)\](.*)", "".join(f"{line}\n" for line in read_lines(path)), re.M))
+    lines = answer_lines(path)
     answers, faults = {}, []
     for number, entry in enumerate(sheet, 1):
-        given, events = dict(re.findall(r"q(\d+):([^q]*)", lines.get(str(number), ""))), entry.passage.events
+        given, events = dict(re.findall(r"q(\d+):([^q]*)", lines.get(number, ""))), entry.passage.events
         if given.keys() != {str(index + 1) for index in range(len(entry.asked))}:
             faults.append(f"[{number}] needs q1 to q{len(entry.asked)}")
             continue

@@ -51,7 +51,9 @@ def test_the_shipped_labels_open_and_leave_the_held_out_documents_alone():
 def test_questions_on_another_text_are_refused(tmp_path, monkeypatch, change, message):
     monkeypatch.setattr(labels, "WRITTEN", tmp_path)
     (tmp_path / "corpus").mkdir()
-    (tmp_path / labels.NEWSWIRE).write_bytes(gzip.compress(json.dumps({"id": "a", "text": TEXT}).encode()))
+    (tmp_path / "corpus/newswire.jsonl.gz").write_bytes(
+        gzip.compress(json.dumps({"id": "a", "text": TEXT}).encode())
+    )
     row = {
         "document": "a",
         "span": [0, 24],

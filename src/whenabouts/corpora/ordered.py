@@ -11,10 +11,8 @@ from pydantic import BaseModel, ValidationError
 
 from whenabouts.corpora import chronologies
 from whenabouts.corpora.annotated import Annotated, Pair, in_text_order
-from whenabouts.corpora.location import require
-from whenabouts.corpora.standoff import checksum, rows_in
+from whenabouts.corpora.standoff import articles, checksum, rows_in
 from whenabouts.errors import DataError, describe
-from whenabouts.mining.sources import read_records
 from whenabouts.text.sentences import split_sentences
 from whenabouts.text.spans import Span
 
@@ -48,10 +46,6 @@ def read_rows() -> Iterator[tuple[str, Row]]:
             yield place, Row.model_validate(record)
         except ValidationError as error:
             raise DataError(f"{place} is not a passage with its order: {describe(error.errors())}") from error
-
-
-def articles(data: Path, corpus: str) -> Iterator[tuple[str, str]]:
-    return ((str(r.id), r.text) for r in read_records(require(data, f"corpus/{corpus}.jsonl.gz")))
 
 
 def labelled(place: str, row: Row, texts: Mapping[str, str]) -> Annotated:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from whenabouts.corpora.location import require
 from whenabouts.documents.decoding import read_lines
 from whenabouts.errors import DataError
 
@@ -23,3 +24,9 @@ def rows_in(folder: Path) -> Iterator[tuple[str, Any]]:
                     yield f"{path}:{number}", json.loads(line)
             except ValueError as error:
                 raise DataError(f"{path}:{number} is not JSON: {error}.") from error
+
+
+def articles(data: Path, corpus: str) -> Iterator[tuple[str, str]]:
+    """The name and the text of each document of a raw corpus."""
+    records = map(json.loads, read_lines(require(data, f"corpus/{corpus}.jsonl.gz")))
+    return ((str(record["id"]), record["text"]) for record in records)

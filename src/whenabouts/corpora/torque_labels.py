@@ -1,13 +1,11 @@
 """The project's model-labelled answers to TORQUE's unanswered questions, and questions on other passages."""
 
-import json
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from whenabouts.corpora import chronologies
-from whenabouts.corpora.location import require
-from whenabouts.corpora.standoff import checksum, rows_in
+from whenabouts.corpora.standoff import articles, checksum, rows_in
 from whenabouts.corpora.torque import Passage
 from whenabouts.documents.decoding import read_lines
 from whenabouts.errors import DataError
@@ -15,7 +13,8 @@ from whenabouts.text.spans import Span
 
 ANSWERS = chronologies.LABELS.with_name("torque")
 WRITTEN = ANSWERS / "written"
-NEWSWIRE = "corpus/newswire.jsonl.gz"
+#: The raw corpus that the written questions are on.
+CORPUS = "newswire"
 #: The probability of a word that the labeller marked as doubtful.
 DOUBTFUL = 0.5
 
@@ -46,7 +45,7 @@ def read_answers() -> dict[Key, dict[Span, float]]:
 
 def read_written(data: Path) -> tuple[list[Passage], dict[Key, dict[Span, float]]]:
     """Passages of newswire, whose questions count as unanswered by people, and the answers to those."""
-    texts = newswire(data)
+    texts = dict(articles(data, CORPUS))
     passages = []
     answers: dict[Key, dict[Span, float]] = {}
     for place, row in rows_in(WRITTEN):
@@ -54,17 +53,13 @@ def read_written(data: Path) -> tuple[list[Passage], dict[Key, dict[Span, float]
             text = texts.get(row["document"], "")[slice(*row["span"])]
             asked = {question: _words(answer) for question, answer in row["questions"].items()}
             if checksum(text) != row["crc32"]:
-                raise DataError(f"{data / NEWSWIRE} lacks the text that {place} labels.")
+                raise DataError(f"The corpus {CORPUS} lacks the text that {place} labels.")
         except (KeyError, TypeError, AttributeError) as error:
             raise DataError(f"{place} is not a passage with its questions: {error!r}.") from error
         events = tuple(sorted({span for words in asked.values() for span in words}))
         passages.append(Passage(row["document"], text, events, (), (), tuple(asked)))
         answers |= {key_of(text, question): words for question, words in asked.items()}
     return passages, answers
-
-
-def newswire(data: Path) -> dict[str, str]:
-    return {record["id"]: record["text"] for record in map(json.loads, read_lines(require(data, NEWSWIRE)))}
 
 
 def as_spans(words: Mapping[Span, float]) -> str:

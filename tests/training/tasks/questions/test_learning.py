@@ -121,7 +121,9 @@ def test_labels_answer_the_unanswered_questions_and_those_on_other_passages(
     (folder / "1.tsv").write_text("".join(labels.as_lines(answers)))
     (folder / "written/1.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     (partial / "corpus").mkdir()
-    (partial / labels.NEWSWIRE).write_bytes(gzip.compress("\n".join(map(json.dumps, records)).encode()))
+    (partial / "corpus/newswire.jsonl.gz").write_bytes(
+        gzip.compress("\n".join(map(json.dumps, records)).encode())
+    )
     monkeypatch.setattr(labels, "ANSWERS", folder)
     monkeypatch.setattr(labels, "WRITTEN", folder / "written")
 
