@@ -19,6 +19,8 @@ MONTHS = (
     "july", "august", "september", "october", "november", "december",
 )  # fmt: skip
 SEASONS = ("spring", "summer", "autumn", "winter")
+#: Northern, from the first of March.
+SEASON_OF: Mapping[str, str] = {month: SEASONS[n // 3 % 4 - 1] for n, month in enumerate(MONTHS, 1)}
 CONNECTIVES = ("during", "when", "while", "after", "before")
 
 TYPICAL_GROUPS: Mapping[str, tuple[str, ...]] = {

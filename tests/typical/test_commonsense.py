@@ -3,7 +3,7 @@ import pytest
 
 from whenabouts.encoder.tokens import Tokenizer
 from whenabouts.logic import RuleSet, load_rules, parse_rules
-from whenabouts.scales import DIMENSIONS, TYPICAL_GROUPS, TYPICAL_TIMES, UNITS
+from whenabouts.scales import DIMENSIONS, SEASON_OF, TYPICAL_GROUPS, TYPICAL_TIMES, UNITS
 from whenabouts.typical.commonsense import UNARY, _fields, by_predicate, decode, without_times
 
 RULES = load_rules()
@@ -22,14 +22,14 @@ def test_decoded_labels_break_no_rule_and_give_the_median_duration():
     assert labels["DUR"].tolist() == (by_predicate(logits)["DUR"].cumsum(axis=1) < 0.5).sum(axis=1).tolist()
 
 
-def circular_median(names, row):
+def circular_median(names, row, among=None):
     chances = dict(zip(TYPICAL_TIMES, np.exp(row), strict=True))
 
     def cost(name):
         steps = [(names.index(name) - at) % len(names) for at in range(len(names))]
         return sum(min(n, len(names) - n) * chances[other] for n, other in zip(steps, names, strict=True))
 
-    return min(names, key=cost)
+    return min(among or names, key=cost)
 
 
 def test_the_typical_time_is_the_median_of_the_cycle_with_the_highest_peak():
@@ -52,10 +52,26 @@ def test_a_group_takes_the_one_typical_time_if_it_holds_it_and_else_its_own_medi
     logits = random_logits(len(TYPICAL_TIMES))
     fields = _fields(logits, decode(logits, RULES) | {"TYP": np.arange(len(TYPICAL_TIMES))})
     assert [choice.label for choice in fields["typical_time"]] == list(TYPICAL_TIMES)
-    for group, names in TYPICAL_GROUPS.items():
-        for tied, choice, row in zip(TYPICAL_TIMES, fields[group], logits["typical_time"], strict=True):
-            assert choice.label == (tied if tied in names else circular_median(names, row))
-            assert sum(choice.probabilities.values()) == pytest.approx(1, abs=1e-3)
+    for event, (tied, row) in enumerate(zip(TYPICAL_TIMES, logits["typical_time"], strict=True)):
+        wanted = {group: circular_median(names, row) for group, names in TYPICAL_GROUPS.items()}
+        wanted |= {group: tied for group, names in TYPICAL_GROUPS.items() if tied in names}
+        if tied in SEASON_OF:
+            wanted["season"] = SEASON_OF[tied]
+        else:
+            months = [month for month, season in SEASON_OF.items() if season == wanted["season"]]
+            wanted["month"] = circular_median(TYPICAL_GROUPS["month"], row, among=months)
+        for group, label in wanted.items():
+            assert fields[group][event].label == label
+            assert sum(fields[group][event].probabilities.values()) == pytest.approx(1, abs=1e-3)
+
+
+def test_the_month_lies_in_the_season():
+    logits = random_logits(500)
+    fields = _fields(logits, decode(logits, RULES))
+    pairs = {(m.label, s.label) for m, s in zip(fields["month"], fields["season"], strict=True)}
+    assert pairs == set(SEASON_OF.items())
+    assert {month for month, season in pairs if season == "winter"} == {"december", "january", "february"}
+    assert {month for month, season in pairs if season == "spring"} == {"march", "april", "may"}
 
 
 @pytest.mark.parametrize("seed", range(5))

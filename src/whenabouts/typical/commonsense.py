@@ -15,13 +15,22 @@ from whenabouts.encoder.tokens import Tokenizer
 from whenabouts.errors import InputError
 from whenabouts.logic import PREDICATE_OF, Explanation, RuleSet
 from whenabouts.results.doc import Choice, Doc
-from whenabouts.scales import CONNECTIVES, DIMENSIONS, TYPICAL_GROUPS, TYPICAL_TIMES, UNITS
+from whenabouts.scales import (
+    CONNECTIVES,
+    DIMENSIONS,
+    SEASON_OF,
+    SEASONS,
+    TYPICAL_GROUPS,
+    TYPICAL_TIMES,
+    UNITS,
+)
 from whenabouts.text.spans import Span
 from whenabouts.timex.phrases import remove_time_phrases
 
 TOWER = "commonsense"
 UNARY = ("duration", "frequency", "upper_bound", "typical_time")
 _CYCLES = {group: [TYPICAL_TIMES.index(name) for name in names] for group, names in TYPICAL_GROUPS.items()}
+_SEASON_OF = np.array([SEASONS.index(season) for season in SEASON_OF.values()])
 
 #: For each dimension, an [events, labels] array.
 Logits = dict[str, np.ndarray]
@@ -159,15 +168,26 @@ def _fields(logits: Logits, labels: dict[str, np.ndarray]) -> dict[str, list[Cho
     fields = {
         head: choices(DIMENSIONS[head], softmax(logits[head]), labels[PREDICATE_OF[head]]) for head in UNARY
     }
-    for group, columns in _CYCLES.items():
-        within = softmax(logits["typical_time"].take(columns, axis=1))
-        medians = _nearness(within, is_cycle=True).argmax(axis=1)
-        # The group that holds an event's one typical time has that as its label.
-        tied = labels["TYP"][:, None] == columns
-        fields[group] = choices(
-            TYPICAL_GROUPS[group], within, np.where(tied.any(axis=1), tied.argmax(axis=1), medians)
-        )
+    within = {
+        group: softmax(logits["typical_time"].take(columns, axis=1)) for group, columns in _CYCLES.items()
+    }
+    for group, chosen in _cycle_labels(within, labels["TYP"]).items():
+        fields[group] = choices(TYPICAL_GROUPS[group], within[group], chosen)
     return fields
+
+
+def _cycle_labels(within: dict[str, np.ndarray], typical: np.ndarray) -> dict[str, np.ndarray]:
+    """Each cycle's median, among the labels that go with the one typical time. A month lies in its season.
+
+    The season is settled first, for it is the better known.
+    """
+    merits = {group: _nearness(chances, is_cycle=True) for group, chances in within.items()}
+    tied = {group: typical[:, None] == columns for group, columns in _CYCLES.items()}
+    tied["season"] |= tied["month"] @ np.eye(len(SEASONS), dtype=bool)[_SEASON_OF]
+    # No merit reaches 1, so a tied label wins.
+    labels = {group: (merits[group] + tied[group]).argmax(axis=1) for group in _CYCLES}
+    in_season = labels["season"][:, None] == _SEASON_OF
+    return labels | {"month": ((merits["month"] + tied["month"]) * in_season).argmax(axis=1)}
 
 
 def explain(rules: RuleSet, doc: Doc) -> dict[str, list[Explanation]]:

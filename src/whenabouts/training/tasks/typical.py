@@ -19,7 +19,7 @@ from whenabouts.encoder.tokens import Tokenizer
 from whenabouts.errors import RecipeError, unknown
 from whenabouts.logic import PREDICATE_OF, RuleSet, load_rules, parse_rules
 from whenabouts.mining import MinedTuple, read_tuples
-from whenabouts.scales import DIMENSIONS, MONTHS, SEASONS, TYPICAL_TIMES, UNITS
+from whenabouts.scales import DIMENSIONS, SEASON_OF, TYPICAL_TIMES, UNITS
 from whenabouts.text.spans import Span
 from whenabouts.training.documents import raw_texts
 from whenabouts.training.examples import Batch, Example, Targets
@@ -236,10 +236,10 @@ def draw(tuples: Iterable[MinedTuple], most: Mapping[Dimension, int]) -> list[Mi
 
 
 def _with_seasons(wanted: np.ndarray) -> np.ndarray:
-    """A month lends some of its share to its season, and a season to its months, so that the fields agree."""
+    """A month lends some of its share to its season, and a season to its months."""
     shared = wanted.copy()
-    for number, name in enumerate(MONTHS, 1):
-        month, season = TYPICAL_TIMES.index(name), TYPICAL_TIMES.index(SEASONS[number // 3 % 4 - 1])
+    for names in SEASON_OF.items():
+        month, season = map(TYPICAL_TIMES.index, names)
         flow = _LENT * (wanted[month] - wanted[season] / 3)
         shared[month] -= flow
         shared[season] += flow
